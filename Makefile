@@ -1,0 +1,70 @@
+# Every goal does its own set-up. Each folder's rules.mk adds to the lists below.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+VERSION := $(file < VERSION)
+CFLAGS ?= -O2 -g
+WARNINGS := -std=gnu11 -Wall -Wextra -Werror -Wno-unused-parameter \
+	-Wno-sign-compare -Wmissing-prototypes -Wshadow=local
+
+# Debian packages that the host needs.
+BUILD_PACKAGES := gcc libc6-dev bzip2 xz-utils patch dpkg-dev pkgconf \
+	debian-archive-keyring ninja-build python3 python3-venv python3-distlib \
+	libglib2.0-dev libfdt-dev libattr1-dev zlib1g-dev device-tree-compiler
+CHECK_PACKAGES := perl
+LINT_PACKAGES := perl git shellcheck clang-tidy
+
+# Files that "all" builds, and that the tests need besides.
+PRODUCTS :=
+CHECK_NEEDS :=
+# Programs that print TAP: those of "check", and those that "check-full" adds.
+TESTS :=
+SLOW_TESTS :=
+
+QTESTS := $(patsubst tests/qtest/%.c,tests/qtest/tracebed/%, \
+	$(wildcard tests/qtest/*-test.c))
+TESTS += $(addprefix build/qemu/,$(QTESTS))
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SUFFIXES:
+
+include $(wildcard */rules.mk */*/rules.mk)
+-include $(wildcard build/obj/*/*.d build/obj/*/*/*.d build/obj/*/*/*/*.d)
+
+.PHONY: all check check-full check-needs lint clean qemu qemu-aarch64 \
+	qemu-ppc64 qtests build-packages check-packages lint-packages
+
+all: qemu $(PRODUCTS)
+
+build-packages:
+	@scripts/host-packages.sh $(BUILD_PACKAGES)
+
+check-packages: build-packages
+	@scripts/host-packages.sh $(CHECK_PACKAGES)
+
+lint-packages: build-packages
+	@scripts/host-packages.sh $(LINT_PACKAGES)
+
+qemu: build-packages
+	@scripts/build-qemu.sh qemu-system-aarch64 qemu-system-ppc64
+
+qemu-aarch64 qemu-ppc64: qemu-%: build-packages
+	@scripts/build-qemu.sh qemu-system-$*
+
+qtests: build-packages
+	@scripts/build-qemu.sh $(QTESTS)
+
+check-needs: check-packages all qtests $(CHECK_NEEDS)
+
+check: check-needs
+	@tests/run.sh $(TESTS)
+
+check-full: check-needs
+	@tests/run.sh $(TESTS) $(SLOW_TESTS)
+
+lint: lint-packages check-needs
+	@scripts/lint.sh
+
+# The settings and the cache stay.
+clean:
+	rm -rf $(filter-out build/config.sh,$(wildcard build/*))

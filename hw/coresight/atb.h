@@ -1,0 +1,36 @@
+/*
+ * ATB, the bus that carries trace from sources through links to sinks
+ *
+ * A transfer is a run of bytes and the ID of the source that made them. It is
+ * handled at once and in full: there is no back-pressure, so where hardware
+ * would stall and then overflow, the bytes are dropped and counted.
+ *
+ * Every function here needs the BQL. The graph must be free of cycles.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_CORESIGHT_ATB_H
+#define HW_CORESIGHT_ATB_H
+
+#include "hw/coresight/component.h"
+
+/* Sources may use the IDs from 1 up to this; the others are reserved. */
+#define ATB_ID_MAX_SOURCE 0x6f
+/* A one-byte transfer with this ID is a trigger. */
+#define ATB_ID_TRIGGER 0x7d
+
+void atb_connect(CoreSightComponent *from, unsigned out_port,
+                 CoreSightComponent *to, unsigned in_port);
+
+/* Send trace out of @out_port, which need not be connected. */
+void atb_send(CoreSightComponent *from, unsigned out_port, uint8_t trace_id,
+              const uint8_t *data, size_t size);
+
+/*
+ * Ask what feeds @in_port for the trace that it holds. Links deliver theirs
+ * before this returns. A running trace unit is drained by its own vCPU, later.
+ */
+void atb_flush(CoreSightComponent *to, unsigned in_port);
+
+#endif

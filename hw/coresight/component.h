@@ -1,0 +1,121 @@
+/*
+ * What every CoreSight component has: the management registers, ATB ports and
+ * trigger signals
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_CORESIGHT_COMPONENT_H
+#define HW_CORESIGHT_COMPONENT_H
+
+#include "hw/sysbus.h"
+#include "migration/vmstate.h"
+#include "qom/object.h"
+
+#define TYPE_CORESIGHT_COMPONENT "coresight-component"
+OBJECT_DECLARE_TYPE(CoreSightComponent, CoreSightComponentClass,
+                    CORESIGHT_COMPONENT)
+
+#define CORESIGHT_FRAME_SIZE 0x1000
+#define CORESIGHT_MAX_INPUTS 8
+#define CORESIGHT_MAX_OUTPUTS 2
+
+/* One end of an ATB connection. */
+typedef struct ATBPort {
+    CoreSightComponent *peer;       /* NULL if nothing is connected */
+    unsigned peer_port;
+} ATBPort;
+
+/* What the identification registers read. Set it no later than realize. */
+typedef struct CoreSightIdentity {
+    uint32_t pid;                   /* PIDR3..0; the "pid" property */
+    uint32_t devarch;
+    uint32_t devid;
+    uint32_t devtype;
+    uint32_t authstatus;
+    uint64_t devaff;
+} CoreSightIdentity;
+
+/*
+ * QEMU interface:
+ *  + sysbus MMIO region 0: the 4 KiB register frame, unless the class has no
+ *    read method
+ *  + property "pid": the peripheral ID, where the default does not suit
+ *  + property "name": what messages call the component
+ */
+struct CoreSightComponent {
+    SysBusDevice parent_obj;
+
+    MemoryRegion frame;
+    char *name;
+    CoreSightIdentity id;
+    ATBPort in[CORESIGHT_MAX_INPUTS];
+    ATBPort out[CORESIGHT_MAX_OUTPUTS];
+
+    bool locked;
+    bool integration_mode;
+    uint32_t claim;
+
+    /* Trace bytes that the component took or made, and that it threw away. */
+    uint64_t bytes_passed;
+    uint64_t bytes_dropped;
+};
+
+/* All methods are called with the BQL held, and any may be NULL. */
+struct CoreSightComponentClass {
+    SysBusDeviceClass parent_class;
+
+    /*
+     * Access a 32-bit register below the management registers, which start at
+     * 0xf00. Return false if there is no such register, or it cannot be
+     * accessed that way; the caller logs the guest's error. Writes do not
+     * arrive while the software lock is set.
+     */
+    bool (*read)(CoreSightComponent *c, hwaddr offset, uint32_t *value);
+    bool (*write)(CoreSightComponent *c, hwaddr offset, uint32_t value);
+
+    /* Take trace from input @port. Return false if it was thrown away. */
+    bool (*receive)(CoreSightComponent *c, unsigned port, uint8_t trace_id,
+                    const uint8_t *data, size_t size);
+
+    /*
+     * A sink downstream of output @port wants all the trace that is held here.
+     * A link passes the request on; a source may answer it later.
+     */
+    void (*flush)(CoreSightComponent *c, unsigned port);
+
+    /* Whether the guest has set the component to make, pass or keep trace. */
+    bool (*is_enabled)(CoreSightComponent *c);
+
+    /* Sources: the trace ID in use. */
+    uint8_t (*trace_id)(CoreSightComponent *c);
+
+    /* Sinks: the bytes held and the room there is for them. */
+    void (*get_fill)(CoreSightComponent *c, uint64_t *used, uint64_t *size);
+};
+
+/*
+ * Register access as the frame does it, for components that can also be
+ * reached through system registers. The software lock does not apply.
+ */
+bool coresight_read(CoreSightComponent *c, hwaddr offset, uint32_t *value);
+bool coresight_write(CoreSightComponent *c, hwaddr offset, uint32_t value);
+
+/* Log a guest error under the component's name. No newline is needed. */
+void coresight_guest_error(CoreSightComponent *c, const char *fmt, ...)
+    G_GNUC_PRINTF(2, 3);
+
+/*
+ * Trigger signals are named GPIO lines, pulsed once for each event. A CTI's
+ * inputs are wired to components' outputs, and its outputs to their inputs.
+ */
+#define CORESIGHT_TRIGGER_IN "trigger-in"
+#define CORESIGHT_TRIGGER_OUT "trigger-out"
+
+extern const VMStateDescription vmstate_coresight_component;
+
+#define VMSTATE_CORESIGHT_COMPONENT(_field, _state) \
+    VMSTATE_STRUCT(_field, _state, 1, vmstate_coresight_component, \
+                   CoreSightComponent)
+
+#endif

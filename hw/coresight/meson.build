@@ -1,0 +1,2 @@
+system_ss.add(when: 'CONFIG_CORESIGHT', if_true: files(
+))

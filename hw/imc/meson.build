@@ -1,0 +1,2 @@
+specific_ss.add(when: 'CONFIG_PNV_IMC', if_true: files(
+))

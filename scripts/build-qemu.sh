@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# usage: build-qemu.sh NINJA-TARGET...
+# Configure the grafted QEMU if need be, build the targets, and put the
+# emulators among them in build/bin.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=scripts/debian.sh
+. "$(dirname "$0")/debian.sh"
+
+# QEMU needs a newer meson than Debian 12 has, and its source package holds no
+# firmware.
+download_support() {
+    local package
+    use_debian trixie "$(dpkg --print-architecture)"
+    for package in meson qemu-system-data ipxe-qemu; do
+        unpack_package "$package" "$1"
+    done
+}
+
+# Builds share one lock: each already uses every core.
+mkdir -p "$cache"
+exec 8> "$cache/build.lock"
+flock -n 8 || { say "Waiting for another QEMU build"; flock 8; }
+
+"$top/scripts/graft.sh"
+cached qemu-support download_support
+support=$cache/qemu-support/usr
+export PYTHONPATH=$support/lib/python3/dist-packages
+
+options=(
+    --python=/usr/bin/python3 "--cc=$qemu_cc"
+    "--target-list=aarch64-softmmu,ppc64-softmmu"
+    --with-suffix=tracebed "--with-pkgversion=tracebed $(cat "$top/VERSION")"
+    --without-default-features --without-default-devices
+    --with-devices-aarch64=tracebed --with-devices-ppc64=tracebed
+    --enable-tcg --enable-fdt=system --enable-plugins
+    --enable-virtfs --enable-attr --enable-werror
+    --disable-download --disable-install-blobs --disable-debug-info
+    "${qemu_options[@]}"
+)
+
+mkdir -p "$build/qemu"
+cd "$build/qemu"
+if [ "$(cat .options 2> /dev/null)" != "${options[*]}" ]; then
+    say "Configuring QEMU"
+    rm -f .options
+    ../qemu-src/configure "${options[@]}" > configure.log 2>&1 || {
+        tail -n 20 configure.log >&2
+        die "QEMU's configure failed; see build/qemu/configure.log"
+    }
+    echo "${options[*]}" > .options
+fi
+
+ninja "$@" 8>&-
+
+for target in "$@"; do
+    [[ $target != qemu-system-* ]] || update_file "$target" "$build/bin/$target"
+done
+for firmware in "$support"/share/qemu/{skiboot.lid,efi-virtio.rom} \
+    ../qemu-src/pc-bios/pnv-pnor.bin; do
+    update_file "$firmware" "$build/share/tracebed/${firmware##*/}"
+done

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Print the path of an untouched QEMU 10.0 source tree, getting it if need be.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=scripts/debian.sh
+. "$(dirname "$0")/debian.sh"
+
+download_source() {
+    local dir=$1 version
+    use_debian trixie "$(dpkg --print-architecture)"
+    cd "$dir"
+    for version in $(debian_versions qemu Sources); do
+        [[ $version == 1:10.0.* ]] || continue
+        say "Downloading QEMU's source, $version"
+        if debian apt-get -qq source --download-only "qemu=$version" >&2; then
+            dpkg-source -q --no-check -x qemu_*.dsc source >&2
+            echo "qemu $version" > packages.txt
+            rm qemu_*
+            return
+        fi
+        rm -f qemu_*
+    done
+    die "Debian's source package qemu 10.0 could not be downloaded;" \
+        "./configure --qemu-src DIR takes a copy of your own"
+}
+
+if [ -n "$qemu_src" ]; then
+    echo "$qemu_src"
+else
+    cached qemu-10.0 download_source
+    echo "$cache/qemu-10.0/source"
+fi

@@ -1,0 +1,2 @@
+arm_ss.add(files(
+))

@@ -1,0 +1,2 @@
+ppc_ss.add(files(
+))

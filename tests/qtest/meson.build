@@ -1,0 +1,10 @@
+# Each test NAME-test.c, with the other sources that it needs. make runs those
+# named imc-* against qemu-system-ppc64 and the rest against qemu-system-aarch64.
+tracebed_qtests = {
+}
+
+foreach name, sources : tracebed_qtests
+  executable(name + '-test', [name + '-test.c'] + sources,
+             include_directories: include_directories('.'),
+             dependencies: [qemuutil, qos, fdt])
+endforeach

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# usage: run.sh TEST...
+# Run TAP programs under prove. A skipped test fails.
+# SPDX-License-Identifier: GPL-2.0-or-later
+set -euo pipefail
+
+top=$(cd "$(dirname "$0")/.." && pwd -P)
+
+if [ "${1-}" != --one ]; then
+    exec prove --timer --failures --comments ${V:+--verbose} \
+        --exec "$top/tests/run.sh --one" "$@"
+fi
+
+test=$2
+case $test in
+*/qtest/tracebed/imc-*) export QTEST_QEMU_BINARY=$top/build/bin/qemu-system-ppc64 ;;
+*/qtest/tracebed/*) export QTEST_QEMU_BINARY=$top/build/bin/qemu-system-aarch64 ;;
+esac
+export CK_TAP_LOG_FILE_NAME=- CK_VERBOSITY=silent
+
+# GLib's tests comment on every step; show that only on request.
+timeout --kill-after=10 "${TEST_TIMEOUT:-3600}" "$test" < /dev/null |
+    sed -u -E -e 's/^ok (.*)# *skip/not ok \1was skipped:/I' \
+        -e 's/^1\.\.0.*/Bail out! no tests ran/' \
+        -e '/^# (Start of|End of|starting QEMU|random seed|slow test)/d'
