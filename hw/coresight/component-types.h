@@ -1,0 +1,97 @@
+/*
+ * The links, sinks and other components as a board sees them
+ *
+ * All are CoreSightComponents (see component.h for what they share) and are
+ * joined with atb_connect(). Ports count from 0 on each side.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_CORESIGHT_COMPONENT_TYPES_H
+#define HW_CORESIGHT_COMPONENT_TYPES_H
+
+#include "hw/coresight/component.h"
+
+/* Eight inputs and one output. The static kind has no registers. */
+#define TYPE_CORESIGHT_FUNNEL "coresight-funnel"
+#define TYPE_CORESIGHT_STATIC_FUNNEL "coresight-static-funnel"
+
+/* One input and two outputs. The static kind has no registers. */
+#define TYPE_CORESIGHT_REPLICATOR "coresight-replicator"
+#define TYPE_CORESIGHT_STATIC_REPLICATOR "coresight-static-replicator"
+
+/*
+ * The Trace Memory Controller's configurations. Each has one input and the
+ * sink triggers. An ETF has an output; an ETR's may lead to a CATU.
+ *  + property "pid": one of those below makes it the SoC-600 design
+ *  + property "ram-size" (ETB, ETF; uint32): bytes, a power of two
+ *  + property "scatter-gather" (ETR; bool, default on; SoC-600 has none)
+ */
+#define TYPE_CORESIGHT_ETB "coresight-etb"
+#define TYPE_CORESIGHT_ETF "coresight-etf"
+#define TYPE_CORESIGHT_ETR "coresight-etr"
+
+#define CORESIGHT_PID_SOC600_ETR 0x000bb9e8
+#define CORESIGHT_PID_SOC600_ETB 0x000bb9e9
+#define CORESIGHT_PID_SOC600_ETF 0x000bb9ea
+
+/*
+ * One input and the sink triggers.
+ *  + property "ram-size" (uint32): bytes, a power of two
+ */
+#define TYPE_CORESIGHT_ETB10 "coresight-etb10"
+
+/* One input, and the sink triggers' inputs. */
+#define TYPE_CORESIGHT_TPIU "coresight-tpiu"
+
+/* The sinks' CORESIGHT_TRIGGER_IN and CORESIGHT_TRIGGER_OUT lines. */
+enum { SINK_IN_TRIGGER, SINK_IN_FLUSH, SINK_NUM_IN };
+enum { SINK_OUT_FULL, SINK_OUT_ACQCOMP, SINK_OUT_FLUSHCOMP, SINK_NUM_OUT };
+
+/*
+ * Translates the addresses of the ETR that is connected to its one input.
+ *  + sysbus IRQ 0: address error, level-triggered; may be left unconnected
+ */
+#define TYPE_CORESIGHT_CATU "coresight-catu"
+
+/*
+ * One output.
+ *  + sysbus MMIO region 1: the stimulus ports
+ *  + property "channels" (uint32, 1 to 65536): each takes STM_CHANNEL_SIZE
+ *    bytes of region 1
+ *  + property "counter-frequency" (uint64): the CPUs' "cntfrq", for timestamps
+ */
+#define TYPE_CORESIGHT_STM "coresight-stm"
+
+#define STM_CHANNEL_SIZE 256
+
+/* The STM's CORESIGHT_TRIGGER_OUT lines. It has no trigger inputs. */
+enum { STM_OUT_SPTE, STM_OUT_SW, STM_OUT_ASYNC, STM_NUM_OUT };
+
+/*
+ * A Cross Trigger Interface. It has no ATB ports.
+ *  + property "triggers" (uint32, 1 to 32, default 8): the number of
+ *    CORESIGHT_TRIGGER_IN lines, and of CORESIGHT_TRIGGER_OUT lines
+ *  + property "matrix" (uint32, default 0): CTIs with the same number share
+ *    their channels
+ */
+#define TYPE_CORESIGHT_CTI "coresight-cti"
+
+#define CTI_MAX_TRIGGERS 32
+
+/*
+ * The PC sampling registers of a CPU's external debug interface.
+ *  + link property "cpu"
+ */
+#define TYPE_CORESIGHT_CPU_DEBUG "coresight-cpu-debug"
+
+/* A list of components, for software that has no device tree. */
+#define TYPE_CORESIGHT_ROM_TABLE "coresight-rom-table"
+
+/*
+ * List the component at @address in @table, which must be mapped already. This
+ * fails if the table is full (960 entries) or over 2 GiB away.
+ */
+bool coresight_rom_table_add(DeviceState *table, hwaddr address, Error **errp);
+
+#endif
