@@ -1,0 +1,45 @@
+# Running bare-metal Arm programs from a test. Source it after tests/tap.sh.
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# shellcheck disable=SC2154  # tap.sh sets $build.
+
+# run_arm BOARD ARCH/PROGRAM [QEMU-OPTION...]
+# BOARD is a board's name, or "none" for a machine with no trace hardware.
+run_arm() {
+    local board=$1 program=$2 machine=virt,gic-version=2 cpu cpus=2
+    shift 2
+    case $board in
+    juno) cpu=cortex-a57 cpus=6 ;;
+    n1) cpu=neoverse-n1 cpus=4 machine+=,virtualization=on ;;
+    n2) cpu=neoverse-n2 cpus=4 machine+=,virtualization=on ;;
+    tc2) cpu=cortex-a15 cpus=5 machine+=,highmem=off ;;
+    *) cpu=cortex-a57 ;;
+    esac
+    [ "$board" = none ] ||
+        machine+=,coresight-topology=$build/share/tracebed/boards/$board.dtb
+    timeout --foreground "${GUEST_TIMEOUT:-600}" qemu-system-aarch64 \
+        -M "$machine" -cpu $cpu -smp $cpus -m 256 \
+        -nodefaults -display none -semihosting \
+        -kernel "$build/baremetal/$program.elf" "$@"
+}
+
+# relay PREFIX COMMAND...
+# Run a program that prints TAP itself, and count its tests as ours.
+relay() {
+    local prefix=$1 line status=0
+    shift
+    "$@" > relayed.tap 2>&1 || status=$?
+    while IFS= read -r line; do
+        case $line in
+        'ok '*) check "$prefix: ${line#* - }" true ;;
+        'not ok '*) check "$prefix: ${line#* - }" false ;;
+        1..*) ;;
+        *) echo "# ${line#\#}" ;;
+        esac
+    done < relayed.tap
+    check "$prefix: the program runs to its end" relayed_all $status
+}
+
+relayed_all() {
+    contains relayed.tap '^1\.\.[1-9]' && within "$1" 0 1
+}
