@@ -19,12 +19,16 @@
 #define TOPOLOGY_MAX_DEPTH 32
 #define TOPOLOGY_MAX_TREE_NODES 32768
 #define TOPOLOGY_MAX_COMPONENTS 2048
+#define TOPOLOGY_MAX_FRAMES 960
 #define TOPOLOGY_MAX_PATH_LENGTH 64
+#define TOPOLOGY_MAX_PATHS 64
 #define TOPOLOGY_MAX_CPUS 512
 
 #define TOPOLOGY_MAX_INPUTS 8
 #define TOPOLOGY_MAX_OUTPUTS 2
+#define TOPOLOGY_MAX_TRIGGERS 32
 #define TOPOLOGY_NO_CPU (-1)
+#define TOPOLOGY_NO_ADDRESS UINT64_MAX
 
 #define TOPOLOGY_ERROR topology_error_quark()
 GQuark topology_error_quark(void);
@@ -46,8 +50,11 @@ typedef struct TopologyKind {
     bool has_frame;             /* It has memory-mapped registers. */
     bool needs_cpu;
     /* The device's properties that a board may set, as "qemu,NAME". */
-    const char *settings[4];
+    const char *settings[3];
 } TopologyKind;
+
+/* NULL if there is no such kind. */
+const TopologyKind *topology_kind(const char *name);
 
 typedef struct TopologyNode TopologyNode;
 
@@ -67,17 +74,57 @@ typedef struct TopologySetting {
     uint32_t value;
 } TopologySetting;
 
+/* A property that means something to the guest's driver alone. */
+typedef struct TopologyHint {
+    const char *name;
+    bool has_value;
+    uint32_t value;
+} TopologyHint;
+
+/* The signal types of the CTI binding that lead to something we model. */
+typedef enum TopologySignalType {
+    TOPOLOGY_ETM_EXTOUT = 10,
+    TOPOLOGY_ETM_EXTIN = 11,
+    TOPOLOGY_SNK_FULL = 12,
+    TOPOLOGY_SNK_ACQCOMP = 13,
+    TOPOLOGY_SNK_FLUSHCOMP = 14,
+    TOPOLOGY_SNK_FLUSHIN = 15,
+    TOPOLOGY_SNK_TRIGIN = 16,
+    TOPOLOGY_STM_ASYNCOUT = 17,
+    TOPOLOGY_STM_TOUT_SPTE = 18,
+    TOPOLOGY_STM_TOUT_SW = 19,
+} TopologySignalType;
+
+typedef struct TopologySignals {
+    unsigned count;
+    uint32_t numbers[TOPOLOGY_MAX_TRIGGERS];    /* at the CTI */
+    uint32_t types[TOPOLOGY_MAX_TRIGGERS];
+} TopologySignals;
+
+/* The trigger signals between a CTI and one device, CPU or named thing. */
+typedef struct TopologyConnection {
+    TopologyNode *device;
+    bool to_cpu;
+    char *name;
+    TopologySignals in, out, filtered;
+} TopologyConnection;
+
 struct TopologyNode {
     const TopologyKind *kind;
     unsigned index;             /* in Topology.nodes */
     char *path;                 /* in the board's file, for messages */
     char *stem;                 /* The node's name, up to the "@". */
-    char *name;                 /* Unique; Linux calls the device the same. */
+    char *name;                 /* Unique: ADDRESS.STEM as in Linux, or STEM. */
     int cpu;
     TopologyRegion regions[TOPOLOGY_REGIONS];
     TopologyPort in[TOPOLOGY_MAX_INPUTS];
     TopologyPort out[TOPOLOGY_MAX_OUTPUTS];
     GArray *settings;           /* of TopologySetting */
+    GArray *hints;              /* of TopologyHint */
+
+    /* For a CTI. The Armv8 kind has one connection at most, to its ETM. */
+    bool is_v8_cti;
+    GArray *connections;        /* of TopologyConnection */
 };
 
 typedef struct Topology {
@@ -98,6 +145,15 @@ typedef struct Topology {
  */
 Topology *topology_import(const void *blob, size_t size, GError **error);
 
+/* A board with a trace unit of kind @unit for each CPU, and sinks for them. */
+Topology *topology_generate(const TopologyKind *unit, unsigned cpu_count);
+
+/* Drop the CPUs from number @cpu_count on, and what belongs to them. */
+void topology_limit_cpus(Topology *topology, unsigned cpu_count);
+
+/* Whether @data starts as a flattened device tree does. */
+bool topology_is_blob(const void *data, size_t size);
+
 /* The content of a file, if that is within TOPOLOGY_MAX_FILE_SIZE. */
 GBytes *topology_read_file(const char *path, GError **error);
 
@@ -108,5 +164,16 @@ static inline TopologyNode *topology_node(const Topology *topology, unsigned i)
 {
     return g_ptr_array_index(topology->nodes, i);
 }
+
+static inline bool topology_is(const TopologyNode *node, const char *kind)
+{
+    return g_str_equal(node->kind->name, kind);
+}
+
+/* The trace unit of CPU number @cpu, or NULL. */
+TopologyNode *topology_trace_unit(const Topology *topology, int cpu);
+
+uint32_t topology_get_setting(const TopologyNode *node, const char *name,
+                              uint32_t otherwise);
 
 #endif

@@ -1,0 +1,128 @@
+/*
+ * Finding room for a board's components in virt's memory map
+ *
+ * The result does not depend on the machine's options, so a component has the
+ * same address and name in every run. That rules out all from 1 GiB up, where
+ * there may be RAM.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <inttypes.h>
+
+#include "hw/coresight/topology/build.h"
+
+static const TopologyRegion windows[] = {
+    /* Two gaps among virt's devices. */
+    { 0x0b000000, 0x01000000 },
+    { 0x0f000000, 0x01000000 },
+    /* The 32-bit PCIe window, but for the 128 MiB that it always keeps. */
+    { 0x18000000, 0x26ff0000 },
+};
+
+static bool is_in_a_window(const TopologyRegion *region)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
+        uint64_t offset = region->base - windows[i].base;
+
+        if (offset < windows[i].size &&
+            region->size <= windows[i].size - offset) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int compare_bases(const void *a, const void *b)
+{
+    const TopologyRegion *left = a, *right = b;
+
+    return (left->base > right->base) - (left->base < right->base);
+}
+
+/* Move @region to the first gap in @taken, which is in order of address. */
+static bool relocate(TopologyRegion *region, GList *taken)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
+        uint64_t base = windows[i].base;
+
+        for (GList *item = taken; item; item = item->next) {
+            const TopologyRegion *other = item->data;
+
+            if (other->base < base + region->size) {
+                base = MAX(base, other->base + other->size);
+            }
+        }
+        if (base + region->size <= windows[i].base + windows[i].size) {
+            region->base = base;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool can_stay(const TopologyRegion *region)
+{
+    return region->base % TOPOLOGY_FRAME_SIZE == 0 && is_in_a_window(region);
+}
+
+static bool place_regions(Topology *topology, GError **error)
+{
+    g_autoptr(GList) taken = NULL;
+
+    /* All that can stay comes first, so that nothing is moved into its way. */
+    for (int moving = false; moving <= true; moving++) {
+        /* The ROM table is the last node, and has the first choice. */
+        for (unsigned i = 0; i < topology->nodes->len; i++) {
+            TopologyNode *node =
+                topology_node(topology, (i ?: topology->nodes->len) - 1);
+
+            for (int r = 0; r < TOPOLOGY_REGIONS; r++) {
+                TopologyRegion *region = &node->regions[r];
+
+                if (!region->size || can_stay(region) == moving) {
+                    continue;
+                }
+                if (moving && !relocate(region, taken)) {
+                    return topology_fail(error, node->path,
+                                         "no room is left in the memory map");
+                }
+                taken = g_list_insert_sorted(taken, region, compare_bases);
+            }
+        }
+    }
+    return true;
+}
+
+static void name_nodes(Topology *topology)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (unsigned i = 0; i < topology->nodes->len; i++) {
+        TopologyNode *node = topology_node(topology, i);
+
+        if (node->kind->has_frame) {
+            node->name = g_strdup_printf("%" PRIx64 ".%s",
+                                         node->regions[TOPOLOGY_FRAME].base,
+                                         node->stem);
+        } else {
+            node->name = g_strdup(node->stem);
+        }
+        for (unsigned n = 1; g_hash_table_contains(names, node->name); n++) {
+            g_free(node->name);
+            node->name = g_strdup_printf("%s-%u", node->stem, n);
+        }
+        g_hash_table_add(names, node->name);
+    }
+}
+
+bool topology_place(Topology *topology, GError **error)
+{
+    topology_add(topology, topology_kind("rom-table"), "ROM table",
+                 "rom-table");
+    if (!place_regions(topology, error)) {
+        return false;
+    }
+    name_nodes(topology);
+    return true;
+}
