@@ -1,0 +1,20 @@
+# A board is one .dts: here for users, and in tests/boards for the tests.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+BOARDS := $(patsubst dts/%.dts,build/share/tracebed/boards/%.dtb, \
+	$(wildcard dts/*.dts))
+TEST_BOARDS := $(patsubst %.dts,build/%.dtb,$(wildcard tests/boards/*.dts))
+
+PRODUCTS += $(BOARDS)
+CHECK_NEEDS += $(TEST_BOARDS)
+
+define compile-board
+@mkdir -p $(@D)
+dtc -I dts -O dtb -o $@ $<
+endef
+
+$(BOARDS): build/share/tracebed/boards/%.dtb: dts/%.dts | build-packages
+	$(compile-board)
+
+$(TEST_BOARDS): build/%.dtb: %.dts | build-packages
+	$(compile-board)
