@@ -12,6 +12,7 @@ tree=$build/qemu-src
 # Our path, and its place in QEMU's tree.
 links='
 hw/coresight        hw/coresight
+hw/coresight/coresight.json qapi/coresight.json
 hw/imc              hw/imc
 target-arm          target/arm/hwtrace
 target-ppc          target/ppc/imc
