@@ -23,7 +23,11 @@
 void atb_connect(CoreSightComponent *from, unsigned out_port,
                  CoreSightComponent *to, unsigned in_port);
 
-/* Send trace out of @out_port, which need not be connected. */
+/*
+ * Send trace out of @out_port, which need not be connected. This keeps the
+ * byte counts of the receiver, and of @from if it is a source. Triggers may
+ * fire before it returns, so @from's flush method can be called meanwhile.
+ */
 void atb_send(CoreSightComponent *from, unsigned out_port, uint8_t trace_id,
               const uint8_t *data, size_t size);
 
@@ -32,5 +36,14 @@ void atb_send(CoreSightComponent *from, unsigned out_port, uint8_t trace_id,
  * before this returns. A running trace unit is drained by its own vCPU, later.
  */
 void atb_flush(CoreSightComponent *to, unsigned in_port);
+
+/* Ask the same of every input that @to listens to. */
+void atb_flush_inputs(CoreSightComponent *to);
+
+/* For the base class. These return false if @offset is no such register. */
+bool atb_integration_read(CoreSightComponent *c, hwaddr offset,
+                          uint32_t *value);
+bool atb_integration_write(CoreSightComponent *c, hwaddr offset,
+                           uint32_t value);
 
 #endif

@@ -24,13 +24,32 @@ OBJECT_DECLARE_TYPE(CoreSightComponent, CoreSightComponentClass,
 typedef struct ATBPort {
     CoreSightComponent *peer;       /* NULL if nothing is connected */
     unsigned peer_port;
+    /* Integration mode: an output's ATVALID, or an input's ATREADY. */
+    bool driven;
 } ATBPort;
+
+/*
+ * To find the links with no device tree, software raises a handshake signal at
+ * one end and looks for it at the other. This is a register bit that does so.
+ */
+typedef struct IntegrationBit {
+    uint16_t offset;
+    uint8_t bit;
+    enum {
+        IT_DRIVE_VALID,             /* write, of an output */
+        IT_SENSE_READY,             /* read, of an output */
+        IT_SENSE_VALID,             /* read, of an input */
+        IT_DRIVE_READY,             /* write, of an input */
+    } role;
+    uint8_t port;                   /* outputs only; see open_inputs */
+} IntegrationBit;
 
 /* What the identification registers read. Set it no later than realize. */
 typedef struct CoreSightIdentity {
     uint32_t pid;                   /* PIDR3..0; the "pid" property */
     uint32_t devarch;
     uint32_t devid;
+    uint32_t devid1;
     uint32_t devtype;
     uint32_t authstatus;
     uint64_t devaff;
@@ -74,9 +93,12 @@ struct CoreSightComponentClass {
     bool (*read)(CoreSightComponent *c, hwaddr offset, uint32_t *value);
     bool (*write)(CoreSightComponent *c, hwaddr offset, uint32_t value);
 
-    /* Take trace from input @port. Return false if it was thrown away. */
-    bool (*receive)(CoreSightComponent *c, unsigned port, uint8_t trace_id,
-                    const uint8_t *data, size_t size);
+    /* Take trace from input @port. Return the bytes not thrown away. */
+    size_t (*receive)(CoreSightComponent *c, unsigned port, uint8_t trace_id,
+                      const uint8_t *data, size_t size);
+
+    /* The inputs that the component listens to, as a mask. NULL means all. */
+    uint32_t (*open_inputs)(CoreSightComponent *c);
 
     /*
      * A sink downstream of output @port wants all the trace that is held here.
@@ -92,7 +114,19 @@ struct CoreSightComponentClass {
 
     /* Sinks: the bytes held and the room there is for them. */
     void (*get_fill)(CoreSightComponent *c, uint64_t *used, uint64_t *size);
+
+    /* The integration registers, which read and write never see. Ends in {}. */
+    const IntegrationBit *integration;
+
+    /* A ROM table has its own component class, and no lock or claim tags. */
+    bool is_rom_table;
 };
+
+/* An is_enabled method for components that have no switch. */
+bool coresight_always_enabled(CoreSightComponent *c);
+
+/* The base class's hold phase, for a subclass's to call first. */
+void coresight_reset_hold(Object *obj, ResetType type);
 
 /*
  * Register access as the frame does it, for components that can also be
@@ -100,6 +134,15 @@ struct CoreSightComponentClass {
  */
 bool coresight_read(CoreSightComponent *c, hwaddr offset, uint32_t *value);
 bool coresight_write(CoreSightComponent *c, hwaddr offset, uint32_t value);
+
+/* Access system RAM. Anything else, such as a device's registers, fails. */
+bool coresight_dma(uint64_t address, void *data, size_t size, bool is_write);
+
+/* AUTHSTATUS where non-secure debug, invasive or not, is allowed. */
+#define CORESIGHT_AUTH_NON_SECURE 0x0f
+
+/* The "name" property, or else the type's name. */
+const char *coresight_name(CoreSightComponent *c);
 
 /* Log a guest error under the component's name. No newline is needed. */
 void coresight_guest_error(CoreSightComponent *c, const char *fmt, ...)

@@ -1,4 +1,17 @@
 system_ss.add(when: 'CONFIG_CORESIGHT', if_true: files(
+  'atb.c',
+  'catu.c',
+  'component.c',
+  'etb10.c',
+  'funnel.c',
+  'protocol/formatter.c',
+  'replicator.c',
+  'rom-table.c',
+  'sink.c',
+  'tmc.c',
+  'tmc-etr.c',
+  'tmc-ram.c',
+  'tpiu.c',
 ))
 
 system_ss.add(when: 'CONFIG_CORESIGHT', if_true: [fdt, files(

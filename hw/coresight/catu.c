@@ -1,0 +1,299 @@
+/*
+ * The CoreSight Address Translation Unit
+ *
+ * It makes scattered pages look like one buffer to an ETR. A list of tables
+ * starts at SLADDR; each maps the next 1 MiB of input addresses from INADDR.
+ * While disabled it fails every access, so that a missed enable shows.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/bswap.h"
+#include "qemu/units.h"
+#include "hw/coresight/catu.h"
+#include "hw/irq.h"
+#include "hw/registerfields.h"
+
+REG32(CONTROL, 0x000)
+    FIELD(CONTROL, ENABLE, 0, 1)
+REG32(MODE, 0x004)
+    FIELD(MODE, TRANSLATE, 0, 1)
+REG32(AXICTRL, 0x008)
+    FIELD(AXICTRL, ARPROT, 0, 2)
+    FIELD(AXICTRL, ARCACHE, 4, 4)
+REG32(IRQEN, 0x00c)
+    FIELD(IRQEN, ENABLE, 0, 1)
+REG32(SLADDRLO, 0x020)
+REG32(SLADDRHI, 0x024)
+REG32(INADDRLO, 0x028)
+REG32(INADDRHI, 0x02c)
+REG32(STATUS, 0x100)
+    FIELD(STATUS, ADDRERR, 0, 1)
+    FIELD(STATUS, AXIERR, 4, 1)
+    FIELD(STATUS, READY, 8, 1)
+
+#define ADDRESS_BITS 48
+#define CATU_PAGE_SIZE (4 * KiB)
+#define TABLE_REACH (1 * MiB)
+#define PAGE_ADDRESS_MASK MAKE_64BIT_MASK(12, ADDRESS_BITS - 12)
+#define INADDR_MASK MAKE_64BIT_MASK(20, ADDRESS_BITS - 20)
+#define ENTRY_VALID 1
+#define ENTRY_NEXT_TABLE 511
+
+/* Enough for an ETR's largest buffer. It bounds the walk of a looping list. */
+#define MAX_TABLES (8 * GiB / TABLE_REACH)
+
+struct CoreSightCATU {
+    CoreSightComponent parent_obj;
+
+    qemu_irq irq;
+
+    bool enabled;
+    bool translates;
+    bool irq_enabled;
+    uint32_t axictrl;
+    uint32_t errors;                /* as STATUS has them */
+    uint64_t list;
+    uint64_t input_base;
+
+    /* The table that was used last, and its place in the list. */
+    uint64_t table;
+    uint64_t table_index;
+};
+
+static void update_irq(CoreSightCATU *s)
+{
+    qemu_set_irq(s->irq, s->irq_enabled && (s->errors & R_STATUS_ADDRERR_MASK));
+}
+
+static bool fail(CoreSightCATU *s, uint32_t error)
+{
+    s->errors |= error;
+    update_irq(s);
+    return false;
+}
+
+static bool read_entry(CoreSightCATU *s, unsigned index, uint64_t *target)
+{
+    uint64_t entry;
+
+    if (!coresight_dma(s->table + index * sizeof(entry), &entry, sizeof(entry),
+                       false)) {
+        return fail(s, R_STATUS_AXIERR_MASK);
+    }
+    entry = le64_to_cpu(entry);
+    if (!(entry & ENTRY_VALID)) {
+        return fail(s, R_STATUS_ADDRERR_MASK);
+    }
+    *target = entry & PAGE_ADDRESS_MASK;
+    return true;
+}
+
+static void rewind_list(CoreSightCATU *s)
+{
+    s->table = s->list;
+    s->table_index = 0;
+}
+
+static bool find_page(CoreSightCATU *s, uint64_t address, uint64_t *page)
+{
+    uint64_t offset = address - s->input_base;
+    uint64_t index = offset / TABLE_REACH;
+
+    if (index >= MAX_TABLES) {
+        return fail(s, R_STATUS_ADDRERR_MASK);
+    }
+    /* An ETR goes back only to wrap, so the backward links are not needed. */
+    if (index < s->table_index) {
+        rewind_list(s);
+    }
+    for (; s->table_index < index; s->table_index++) {
+        if (!read_entry(s, ENTRY_NEXT_TABLE, &s->table)) {
+            return false;
+        }
+    }
+    return read_entry(s, offset % TABLE_REACH / CATU_PAGE_SIZE, page);
+}
+
+bool catu_access(CoreSightCATU *s, uint64_t address, void *data, size_t size,
+                 bool is_write)
+{
+    CoreSightComponent *c = &s->parent_obj;
+
+    if (!s->enabled) {
+        coresight_guest_error(c, "access while disabled");
+        return false;
+    }
+    for (size_t done = 0, count; done < size; done += count) {
+        uint64_t offset = (address + done) % CATU_PAGE_SIZE;
+        uint64_t page = address + done - offset;
+
+        count = MIN(size - done, CATU_PAGE_SIZE - offset);
+        if (s->translates && !find_page(s, address + done, &page)) {
+            coresight_guest_error(c, "cannot translate 0x%" PRIx64,
+                                  address + done);
+            return false;
+        }
+        if (!coresight_dma(page + offset, data + done, count, is_write)) {
+            return false;
+        }
+    }
+    if (is_write) {
+        c->bytes_passed += size;
+    }
+    return true;
+}
+
+static bool catu_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
+{
+    CoreSightCATU *s = CORESIGHT_CATU(c);
+
+    switch (offset) {
+    case A_CONTROL:
+        *value = s->enabled;
+        return true;
+    case A_MODE:
+        *value = s->translates;
+        return true;
+    case A_AXICTRL:
+        *value = s->axictrl;
+        return true;
+    case A_IRQEN:
+        *value = s->irq_enabled;
+        return true;
+    case A_SLADDRLO:
+    case A_SLADDRHI:
+        *value = s->list >> (offset - A_SLADDRLO) * 8;
+        return true;
+    case A_INADDRLO:
+    case A_INADDRHI:
+        *value = s->input_base >> (offset - A_INADDRLO) * 8;
+        return true;
+    case A_STATUS:
+        *value = FIELD_DP32(s->errors, STATUS, READY, !s->enabled);
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* The registers that can be written only while disabled. */
+static bool configure(CoreSightCATU *s, hwaddr offset, uint32_t value)
+{
+    switch (offset) {
+    case A_MODE:
+        s->translates = FIELD_EX32(value, MODE, TRANSLATE);
+        return true;
+    case A_AXICTRL:
+        s->axictrl = value & (R_AXICTRL_ARPROT_MASK | R_AXICTRL_ARCACHE_MASK);
+        return true;
+    case A_SLADDRLO:
+    case A_SLADDRHI:
+        s->list = deposit64(s->list, (offset - A_SLADDRLO) * 8, 32, value) &
+                  PAGE_ADDRESS_MASK;
+        return true;
+    case A_INADDRLO:
+    case A_INADDRHI:
+        s->input_base = deposit64(s->input_base, (offset - A_INADDRLO) * 8, 32,
+                                  value) & INADDR_MASK;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool catu_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
+{
+    CoreSightCATU *s = CORESIGHT_CATU(c);
+
+    switch (offset) {
+    case A_CONTROL:
+        if (!s->enabled && FIELD_EX32(value, CONTROL, ENABLE)) {
+            s->errors = 0;
+            rewind_list(s);
+        }
+        s->enabled = FIELD_EX32(value, CONTROL, ENABLE);
+        break;
+    case A_IRQEN:
+        s->irq_enabled = FIELD_EX32(value, IRQEN, ENABLE);
+        break;
+    default:
+        return !s->enabled && configure(s, offset, value);
+    }
+    update_irq(s);
+    return true;
+}
+
+static bool catu_is_enabled(CoreSightComponent *c)
+{
+    return CORESIGHT_CATU(c)->enabled;
+}
+
+static void catu_reset_hold(Object *obj, ResetType type)
+{
+    CoreSightCATU *s = CORESIGHT_CATU(obj);
+
+    coresight_reset_hold(obj, type);
+    s->enabled = false;
+    s->translates = false;
+    s->irq_enabled = false;
+    s->axictrl = 0;
+    s->errors = 0;
+    s->list = 0;
+    s->input_base = 0;
+    rewind_list(s);
+    update_irq(s);
+}
+
+static void catu_init(Object *obj)
+{
+    CORESIGHT_COMPONENT(obj)->id = (CoreSightIdentity) {
+        .pid = 0x000bb9ee,
+        .devid = ADDRESS_BITS,
+        .authstatus = CORESIGHT_AUTH_NON_SECURE,
+    };
+    sysbus_init_irq(SYS_BUS_DEVICE(obj), &CORESIGHT_CATU(obj)->irq);
+}
+
+static const VMStateDescription vmstate_catu = {
+    .name = TYPE_CORESIGHT_CATU,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_CORESIGHT_COMPONENT(parent_obj, CoreSightCATU),
+        VMSTATE_BOOL(enabled, CoreSightCATU),
+        VMSTATE_BOOL(translates, CoreSightCATU),
+        VMSTATE_BOOL(irq_enabled, CoreSightCATU),
+        VMSTATE_UINT32(axictrl, CoreSightCATU),
+        VMSTATE_UINT32(errors, CoreSightCATU),
+        VMSTATE_UINT64(list, CoreSightCATU),
+        VMSTATE_UINT64(input_base, CoreSightCATU),
+        VMSTATE_UINT64(table, CoreSightCATU),
+        VMSTATE_UINT64(table_index, CoreSightCATU),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static void catu_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+
+    cc->read = catu_read;
+    cc->write = catu_write;
+    cc->is_enabled = catu_is_enabled;
+    DEVICE_CLASS(klass)->vmsd = &vmstate_catu;
+    RESETTABLE_CLASS(klass)->phases.hold = catu_reset_hold;
+}
+
+static const TypeInfo catu_types[] = {
+    {
+        .name = TYPE_CORESIGHT_CATU,
+        .parent = TYPE_CORESIGHT_COMPONENT,
+        .instance_size = sizeof(CoreSightCATU),
+        .instance_init = catu_init,
+        .class_init = catu_class_init,
+    },
+};
+
+DEFINE_TYPES(catu_types)

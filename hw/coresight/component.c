@@ -1,0 +1,321 @@
+/*
+ * The base class of CoreSight components
+ *
+ * It owns the register frame and the management registers at its top: the
+ * IDs, the software lock, the claim tags and the integration mode switch.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/log.h"
+#include "exec/address-spaces.h"
+#include "hw/coresight/atb.h"
+#include "hw/qdev-properties.h"
+#include "hw/registerfields.h"
+#include "trace.h"
+
+REG32(ITCTRL, 0xf00)
+    FIELD(ITCTRL, IME, 0, 1)
+REG32(CLAIMSET, 0xfa0)
+REG32(CLAIMCLR, 0xfa4)
+REG32(DEVAFF0, 0xfa8)
+REG32(DEVAFF1, 0xfac)
+REG32(LAR, 0xfb0)
+REG32(LSR, 0xfb4)
+    FIELD(LSR, IMPLEMENTED, 0, 1)
+    FIELD(LSR, LOCKED, 1, 1)
+REG32(AUTHSTATUS, 0xfb8)
+REG32(DEVARCH, 0xfbc)
+REG32(DEVID2, 0xfc0)
+REG32(DEVID1, 0xfc4)
+REG32(DEVID, 0xfc8)
+REG32(DEVTYPE, 0xfcc)
+REG32(PIDR4, 0xfd0)
+REG32(PIDR5, 0xfd4)
+REG32(PIDR7, 0xfdc)
+REG32(PIDR0, 0xfe0)
+REG32(PIDR3, 0xfec)
+REG32(CIDR0, 0xff0)
+REG32(CIDR3, 0xffc)
+
+#define LOCK_KEY 0xc5acce55
+#define CLAIM_TAGS 0xf
+#define CID_CORESIGHT 0xb105900d
+#define CID_ROM_TABLE 0xb105100d
+#define JEP106_ARM_CONTINUATION 4
+
+const char *coresight_name(CoreSightComponent *c)
+{
+    return c->name ?: object_get_typename(OBJECT(c));
+}
+
+void coresight_guest_error(CoreSightComponent *c, const char *fmt, ...)
+{
+    g_autofree char *message = NULL;
+    va_list ap;
+
+    if (!qemu_loglevel_mask(LOG_GUEST_ERROR)) {
+        return;
+    }
+    va_start(ap, fmt);
+    message = g_strdup_vprintf(fmt, ap);
+    va_end(ap);
+    qemu_log("%s: %s\n", coresight_name(c), message);
+}
+
+bool coresight_dma(uint64_t address, void *data, size_t size, bool is_write)
+{
+    return address_space_rw(&address_space_memory, address,
+                            (MemTxAttrs) { .memory = true }, data, size,
+                            is_write) == MEMTX_OK;
+}
+
+bool coresight_always_enabled(CoreSightComponent *c)
+{
+    return true;
+}
+
+static bool read_id(CoreSightComponent *c, hwaddr offset, uint32_t *value)
+{
+    bool is_rom_table = CORESIGHT_COMPONENT_GET_CLASS(c)->is_rom_table;
+
+    switch (offset) {
+    case A_DEVAFF0:
+        *value = c->id.devaff;
+        return true;
+    case A_DEVAFF1:
+        *value = c->id.devaff >> 32;
+        return true;
+    case A_AUTHSTATUS:
+        *value = c->id.authstatus;
+        return true;
+    case A_DEVARCH:
+        *value = c->id.devarch;
+        return true;
+    case A_DEVID1:
+        *value = c->id.devid1;
+        return true;
+    case A_DEVID:
+        *value = c->id.devid;
+        return true;
+    case A_DEVTYPE:
+        *value = c->id.devtype;
+        return true;
+    case A_PIDR4:
+        *value = JEP106_ARM_CONTINUATION;
+        return true;
+    case A_DEVID2:
+    case A_PIDR5 ... A_PIDR7:
+        *value = 0;
+        return true;
+    case A_PIDR0 ... A_PIDR3:
+        *value = extract32(c->id.pid, (offset - A_PIDR0) * 2, 8);
+        return true;
+    case A_CIDR0 ... A_CIDR3:
+        *value = extract32(is_rom_table ? CID_ROM_TABLE : CID_CORESIGHT,
+                           (offset - A_CIDR0) * 2, 8);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool read_control(CoreSightComponent *c, hwaddr offset, uint32_t *value)
+{
+    switch (offset) {
+    case A_ITCTRL:
+        *value = c->integration_mode;
+        return true;
+    case A_CLAIMSET:
+        *value = CLAIM_TAGS;
+        return true;
+    case A_CLAIMCLR:
+        *value = c->claim;
+        return true;
+    case A_LSR:
+        *value = FIELD_DP32(R_LSR_IMPLEMENTED_MASK, LSR, LOCKED, c->locked);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void release_handshakes(CoreSightComponent *c)
+{
+    for (int i = 0; i < CORESIGHT_MAX_INPUTS; i++) {
+        c->in[i].driven = false;
+    }
+    for (int i = 0; i < CORESIGHT_MAX_OUTPUTS; i++) {
+        c->out[i].driven = false;
+    }
+}
+
+static bool write_control(CoreSightComponent *c, hwaddr offset, uint32_t value)
+{
+    switch (offset) {
+    case A_ITCTRL:
+        c->integration_mode = FIELD_EX32(value, ITCTRL, IME);
+        if (!c->integration_mode) {
+            release_handshakes(c);
+        }
+        return true;
+    case A_CLAIMSET:
+        c->claim |= value & CLAIM_TAGS;
+        return true;
+    case A_CLAIMCLR:
+        c->claim &= ~value;
+        return true;
+    case A_LAR:
+        c->locked = value != LOCK_KEY;
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool coresight_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+    bool ok;
+
+    *value = 0;
+    if (offset >= A_ITCTRL) {
+        ok = read_id(c, offset, value) ||
+             (!cc->is_rom_table && read_control(c, offset, value));
+    } else {
+        ok = atb_integration_read(c, offset, value) ||
+             (cc->read && cc->read(c, offset, value));
+    }
+    trace_coresight_read(coresight_name(c), offset, *value);
+    return ok;
+}
+
+bool coresight_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+
+    trace_coresight_write(coresight_name(c), offset, value);
+    if (offset >= A_ITCTRL) {
+        return !cc->is_rom_table && write_control(c, offset, value);
+    }
+    return atb_integration_write(c, offset, value) ||
+           (cc->write && cc->write(c, offset, value));
+}
+
+static uint64_t frame_read(void *opaque, hwaddr offset, unsigned size)
+{
+    CoreSightComponent *c = opaque;
+    uint32_t value;
+
+    if (!coresight_read(c, offset, &value)) {
+        coresight_guest_error(c, "bad read at offset 0x%03" HWADDR_PRIx,
+                              offset);
+        return 0;
+    }
+    return value;
+}
+
+static void frame_write(void *opaque, hwaddr offset, uint64_t value,
+                        unsigned size)
+{
+    CoreSightComponent *c = opaque;
+
+    if (c->locked && offset != A_LAR) {
+        coresight_guest_error(c, "write at offset 0x%03" HWADDR_PRIx
+                              " while locked", offset);
+    } else if (!coresight_write(c, offset, value)) {
+        coresight_guest_error(c, "bad write of 0x%" PRIx64 " at offset 0x%03"
+                              HWADDR_PRIx, value, offset);
+    }
+}
+
+static const MemoryRegionOps frame_ops = {
+    .read = frame_read,
+    .write = frame_write,
+    .endianness = DEVICE_LITTLE_ENDIAN,
+    /* Linux reaches a trace unit's register pairs with 64-bit accesses. */
+    .valid = { .min_access_size = 4, .max_access_size = 8 },
+    .impl = { .min_access_size = 4, .max_access_size = 4 },
+};
+
+void coresight_reset_hold(Object *obj, ResetType type)
+{
+    CoreSightComponent *c = CORESIGHT_COMPONENT(obj);
+
+    trace_coresight_reset(coresight_name(c));
+    c->locked = !CORESIGHT_COMPONENT_GET_CLASS(c)->is_rom_table;
+    c->integration_mode = false;
+    c->claim = 0;
+    c->bytes_passed = 0;
+    c->bytes_dropped = 0;
+    release_handshakes(c);
+}
+
+static void component_init(Object *obj)
+{
+    CoreSightComponent *c = CORESIGHT_COMPONENT(obj);
+
+    if (CORESIGHT_COMPONENT_GET_CLASS(c)->read) {
+        memory_region_init_io(&c->frame, obj, &frame_ops, c,
+                              object_get_typename(obj), CORESIGHT_FRAME_SIZE);
+        sysbus_init_mmio(SYS_BUS_DEVICE(obj), &c->frame);
+    }
+}
+
+static const VMStateDescription vmstate_atb_port = {
+    .name = "coresight-atb-port",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_BOOL(driven, ATBPort),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+const VMStateDescription vmstate_coresight_component = {
+    .name = TYPE_CORESIGHT_COMPONENT,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_STRUCT_ARRAY(in, CoreSightComponent, CORESIGHT_MAX_INPUTS, 1,
+                             vmstate_atb_port, ATBPort),
+        VMSTATE_STRUCT_ARRAY(out, CoreSightComponent, CORESIGHT_MAX_OUTPUTS, 1,
+                             vmstate_atb_port, ATBPort),
+        VMSTATE_BOOL(locked, CoreSightComponent),
+        VMSTATE_BOOL(integration_mode, CoreSightComponent),
+        VMSTATE_UINT32(claim, CoreSightComponent),
+        VMSTATE_UINT64(bytes_passed, CoreSightComponent),
+        VMSTATE_UINT64(bytes_dropped, CoreSightComponent),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+/* A subclass's instance_init runs later, and sets its own default ID. */
+static const Property component_properties[] = {
+    DEFINE_PROP_UINT32("pid", CoreSightComponent, id.pid, 0),
+    DEFINE_PROP_STRING("name", CoreSightComponent, name),
+};
+
+static void component_class_init(ObjectClass *klass, void *data)
+{
+    DeviceClass *dc = DEVICE_CLASS(klass);
+
+    dc->vmsd = &vmstate_coresight_component;
+    device_class_set_props(dc, component_properties);
+    RESETTABLE_CLASS(klass)->phases.hold = coresight_reset_hold;
+}
+
+static const TypeInfo component_types[] = {
+    {
+        .name = TYPE_CORESIGHT_COMPONENT,
+        .parent = TYPE_SYS_BUS_DEVICE,
+        .abstract = true,
+        .instance_size = sizeof(CoreSightComponent),
+        .instance_init = component_init,
+        .class_size = sizeof(CoreSightComponentClass),
+        .class_init = component_class_init,
+    },
+};
+
+DEFINE_TYPES(component_types)

@@ -1,0 +1,165 @@
+/*
+ * CoreSight funnels, which merge up to eight trace streams into one
+ *
+ * Transfers never contend, so the hold time and the priorities are kept but
+ * decide nothing.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "hw/coresight/atb.h"
+#include "hw/coresight/component-types.h"
+#include "hw/registerfields.h"
+
+REG32(CTRL, 0x000)
+    FIELD(CTRL, ENABLES, 0, 8)
+    FIELD(CTRL, HOLD_TIME, 8, 4)
+REG32(PRIORITY, 0x004)
+    FIELD(PRIORITY, LEVELS, 0, 24)
+REG32(ITATBCTR2, 0xef0)
+REG32(ITATBCTR0, 0xef8)
+
+#define RESET_HOLD_TIME 3
+#define DEVID_STATIC_PRIORITY 0x30
+
+OBJECT_DECLARE_SIMPLE_TYPE(CoreSightFunnel, CORESIGHT_FUNNEL)
+
+struct CoreSightFunnel {
+    CoreSightComponent parent_obj;
+
+    uint32_t ctrl;
+    uint32_t priority;
+};
+
+static size_t funnel_receive(CoreSightComponent *c, unsigned port,
+                             uint8_t trace_id, const uint8_t *data, size_t size)
+{
+    atb_send(c, 0, trace_id, data, size);
+    return size;
+}
+
+static void funnel_flush(CoreSightComponent *c, unsigned port)
+{
+    atb_flush_inputs(c);
+}
+
+static uint32_t funnel_open_inputs(CoreSightComponent *c)
+{
+    return FIELD_EX32(CORESIGHT_FUNNEL(c)->ctrl, CTRL, ENABLES);
+}
+
+static bool funnel_is_enabled(CoreSightComponent *c)
+{
+    return funnel_open_inputs(c);
+}
+
+static bool funnel_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
+{
+    CoreSightFunnel *s = CORESIGHT_FUNNEL(c);
+
+    switch (offset) {
+    case A_CTRL:
+        *value = s->ctrl;
+        return true;
+    case A_PRIORITY:
+        *value = s->priority;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool funnel_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
+{
+    CoreSightFunnel *s = CORESIGHT_FUNNEL(c);
+
+    switch (offset) {
+    case A_CTRL:
+        s->ctrl = value & (R_CTRL_ENABLES_MASK | R_CTRL_HOLD_TIME_MASK);
+        return true;
+    case A_PRIORITY:
+        s->priority = value & R_PRIORITY_LEVELS_MASK;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void funnel_reset_hold(Object *obj, ResetType type)
+{
+    CoreSightFunnel *s = CORESIGHT_FUNNEL(obj);
+
+    coresight_reset_hold(obj, type);
+    s->ctrl = FIELD_DP32(0, CTRL, HOLD_TIME, RESET_HOLD_TIME);
+    s->priority = 0;
+}
+
+static void funnel_init(Object *obj)
+{
+    CORESIGHT_COMPONENT(obj)->id = (CoreSightIdentity) {
+        .pid = 0x000bb908,
+        .devid = DEVID_STATIC_PRIORITY | CORESIGHT_MAX_INPUTS,
+        .devtype = 0x12,
+    };
+}
+
+/* The input's signals are those of the port that CTRL enables. */
+static const IntegrationBit funnel_integration[] = {
+    { A_ITATBCTR0, 0, IT_DRIVE_VALID },
+    { A_ITATBCTR0, 0, IT_SENSE_VALID },
+    { A_ITATBCTR2, 0, IT_DRIVE_READY },
+    { A_ITATBCTR2, 0, IT_SENSE_READY },
+    { }
+};
+
+static const VMStateDescription vmstate_funnel = {
+    .name = TYPE_CORESIGHT_FUNNEL,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_CORESIGHT_COMPONENT(parent_obj, CoreSightFunnel),
+        VMSTATE_UINT32(ctrl, CoreSightFunnel),
+        VMSTATE_UINT32(priority, CoreSightFunnel),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static void static_funnel_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+
+    cc->receive = funnel_receive;
+    cc->flush = funnel_flush;
+    cc->is_enabled = coresight_always_enabled;
+}
+
+static void funnel_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+
+    static_funnel_class_init(klass, data);
+    cc->read = funnel_read;
+    cc->write = funnel_write;
+    cc->open_inputs = funnel_open_inputs;
+    cc->is_enabled = funnel_is_enabled;
+    cc->integration = funnel_integration;
+    DEVICE_CLASS(klass)->vmsd = &vmstate_funnel;
+    RESETTABLE_CLASS(klass)->phases.hold = funnel_reset_hold;
+}
+
+static const TypeInfo funnel_types[] = {
+    {
+        .name = TYPE_CORESIGHT_STATIC_FUNNEL,
+        .parent = TYPE_CORESIGHT_COMPONENT,
+        .class_init = static_funnel_class_init,
+    }, {
+        .name = TYPE_CORESIGHT_FUNNEL,
+        .parent = TYPE_CORESIGHT_COMPONENT,
+        .instance_size = sizeof(CoreSightFunnel),
+        .instance_init = funnel_init,
+        .class_init = funnel_class_init,
+    },
+};
+
+DEFINE_TYPES(funnel_types)

@@ -1,0 +1,168 @@
+/*
+ * CoreSight replicators, which copy one trace stream to two outputs
+ *
+ * Bit n of an output's filter discards the IDs from 16n to 16n + 15.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "hw/coresight/atb.h"
+#include "hw/coresight/component-types.h"
+#include "hw/registerfields.h"
+
+REG32(IDFILTER0, 0x000)
+REG32(IDFILTER1, 0x004)
+REG32(ITATBCTR1, 0xef8)
+REG32(ITATBCTR0, 0xefc)
+
+#define NUM_OUTPUTS 2
+#define IDS_PER_FILTER_BIT 16
+#define FILTER_ALL 0xff
+
+OBJECT_DECLARE_SIMPLE_TYPE(CoreSightReplicator, CORESIGHT_REPLICATOR)
+
+struct CoreSightReplicator {
+    CoreSightComponent parent_obj;
+
+    uint8_t filter[NUM_OUTPUTS];
+};
+
+static size_t replicate(CoreSightComponent *c, const uint8_t *filter,
+                        uint8_t trace_id, const uint8_t *data, size_t size)
+{
+    size_t passed = 0;
+
+    for (int out = 0; out < NUM_OUTPUTS; out++) {
+        if (!extract32(filter[out], trace_id / IDS_PER_FILTER_BIT, 1)) {
+            atb_send(c, out, trace_id, data, size);
+            passed = size;
+        }
+    }
+    return passed;
+}
+
+static size_t static_replicator_receive(CoreSightComponent *c, unsigned port,
+                                        uint8_t trace_id, const uint8_t *data,
+                                        size_t size)
+{
+    static const uint8_t no_filter[NUM_OUTPUTS];
+
+    return replicate(c, no_filter, trace_id, data, size);
+}
+
+static size_t replicator_receive(CoreSightComponent *c, unsigned port,
+                                 uint8_t trace_id, const uint8_t *data,
+                                 size_t size)
+{
+    return replicate(c, CORESIGHT_REPLICATOR(c)->filter, trace_id, data, size);
+}
+
+static void replicator_flush(CoreSightComponent *c, unsigned port)
+{
+    atb_flush(c, 0);
+}
+
+static bool replicator_is_enabled(CoreSightComponent *c)
+{
+    CoreSightReplicator *s = CORESIGHT_REPLICATOR(c);
+
+    return s->filter[0] != FILTER_ALL || s->filter[1] != FILTER_ALL;
+}
+
+static bool replicator_read(CoreSightComponent *c, hwaddr offset,
+                            uint32_t *value)
+{
+    if (offset > A_IDFILTER1) {
+        return false;
+    }
+    *value = CORESIGHT_REPLICATOR(c)->filter[offset / 4];
+    return true;
+}
+
+static bool replicator_write(CoreSightComponent *c, hwaddr offset,
+                             uint32_t value)
+{
+    if (offset > A_IDFILTER1) {
+        return false;
+    }
+    CORESIGHT_REPLICATOR(c)->filter[offset / 4] = value;
+    return true;
+}
+
+static void replicator_reset_hold(Object *obj, ResetType type)
+{
+    CoreSightReplicator *s = CORESIGHT_REPLICATOR(obj);
+
+    coresight_reset_hold(obj, type);
+    memset(s->filter, 0, sizeof(s->filter));
+}
+
+static void replicator_init(Object *obj)
+{
+    CORESIGHT_COMPONENT(obj)->id = (CoreSightIdentity) {
+        .pid = 0x000bb909,
+        .devid = NUM_OUTPUTS,
+        .devtype = 0x22,
+    };
+}
+
+static const IntegrationBit replicator_integration[] = {
+    { A_ITATBCTR0, 0, IT_DRIVE_VALID, 0 },
+    { A_ITATBCTR0, 2, IT_DRIVE_VALID, 1 },
+    { A_ITATBCTR0, 4, IT_DRIVE_READY },
+    { A_ITATBCTR1, 0, IT_SENSE_READY, 0 },
+    { A_ITATBCTR1, 1, IT_SENSE_READY, 1 },
+    { A_ITATBCTR1, 3, IT_SENSE_VALID },
+    { }
+};
+
+static const VMStateDescription vmstate_replicator = {
+    .name = TYPE_CORESIGHT_REPLICATOR,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_CORESIGHT_COMPONENT(parent_obj, CoreSightReplicator),
+        VMSTATE_UINT8_ARRAY(filter, CoreSightReplicator, NUM_OUTPUTS),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static void static_replicator_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+
+    cc->receive = static_replicator_receive;
+    cc->flush = replicator_flush;
+    cc->is_enabled = coresight_always_enabled;
+}
+
+static void replicator_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+
+    cc->read = replicator_read;
+    cc->write = replicator_write;
+    cc->receive = replicator_receive;
+    cc->flush = replicator_flush;
+    cc->is_enabled = replicator_is_enabled;
+    cc->integration = replicator_integration;
+    DEVICE_CLASS(klass)->vmsd = &vmstate_replicator;
+    RESETTABLE_CLASS(klass)->phases.hold = replicator_reset_hold;
+}
+
+static const TypeInfo replicator_types[] = {
+    {
+        .name = TYPE_CORESIGHT_STATIC_REPLICATOR,
+        .parent = TYPE_CORESIGHT_COMPONENT,
+        .class_init = static_replicator_class_init,
+    }, {
+        .name = TYPE_CORESIGHT_REPLICATOR,
+        .parent = TYPE_CORESIGHT_COMPONENT,
+        .instance_size = sizeof(CoreSightReplicator),
+        .instance_init = replicator_init,
+        .class_init = replicator_class_init,
+    },
+};
+
+DEFINE_TYPES(replicator_types)

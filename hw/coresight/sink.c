@@ -1,0 +1,360 @@
+/*
+ * The base class of CoreSight sinks
+ *
+ * Trace is formatted and handed to the subclass to store. A trigger, from the
+ * trigger input or in the trace, starts a count of stored words, and the
+ * trigger event comes when that runs out. FFCR says what the event and a flush
+ * lead to: a flush, a mark in the trace, a stop. All of it completes at once.
+ *
+ * A CTI can route our outputs back to our inputs, so outputs are pulsed only
+ * when the state is consistent, at the end of each entry point.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/units.h"
+#include "qapi/error.h"
+#include "hw/coresight/atb.h"
+#include "hw/coresight/sink.h"
+#include "hw/irq.h"
+#include "trace.h"
+
+#define FFCR_KEPT_BITS \
+    (R_FFCR_EN_FT_MASK | R_FFCR_EN_TI_MASK | R_FFCR_FON_FLIN_MASK | \
+     R_FFCR_FON_TRIG_EVT_MASK | R_FFCR_TRIG_ON_TRIGIN_MASK | \
+     R_FFCR_TRIG_ON_TRIG_EVT_MASK | R_FFCR_TRIG_ON_FL_MASK | \
+     R_FFCR_STOP_ON_FL_MASK | R_FFCR_STOP_ON_TRIG_EVT_MASK)
+
+#define MIN_RAM_SIZE 512
+#define MAX_RAM_SIZE (64 * MiB)
+
+static const char *sink_name(CoreSightSink *s)
+{
+    return coresight_name(&s->parent_obj);
+}
+
+void sink_signal(CoreSightSink *s, unsigned line)
+{
+    s->pending_out |= BIT(line);
+}
+
+static void pulse_outputs(CoreSightSink *s)
+{
+    while (s->pending_out) {
+        unsigned line = ctz32(s->pending_out);
+
+        s->pending_out &= ~BIT(line);
+        qemu_irq_pulse(s->trigger_out[line]);
+    }
+}
+
+static void halt(CoreSightSink *s)
+{
+    if (s->running) {
+        trace_coresight_sink_stop(sink_name(s));
+        s->running = false;
+        s->counting = false;
+        sink_signal(s, SINK_OUT_ACQCOMP);
+    }
+}
+
+/* Store the @size bytes that the formatter has just written. */
+static void store(CoreSightSink *s, size_t size)
+{
+    if (size && !CORESIGHT_SINK_GET_CLASS(s)->store(s, s->frames, size)) {
+        halt(s);
+    }
+    s->countdown -= MIN(s->countdown, size / 4);
+}
+
+static void put(CoreSightSink *s, uint8_t trace_id, const uint8_t *data,
+                size_t size)
+{
+    if (s->mode == SINK_HARDWARE_FIFO) {
+        atb_send(&s->parent_obj, 0, trace_id, data, size);
+    } else if (s->bypass) {
+        store(s, formatter_put_raw(&s->formatter, data, size, s->frames));
+    } else {
+        store(s, formatter_put(&s->formatter, trace_id, data, size, s->frames));
+    }
+}
+
+/* Bypassed trace cannot be padded, so its last bytes wait for the stop. */
+static void empty_formatter(CoreSightSink *s, bool is_stop)
+{
+    if (!s->running || s->mode == SINK_HARDWARE_FIFO) {
+        return;
+    }
+    if (!s->bypass) {
+        store(s, formatter_flush(&s->formatter, s->frames));
+    } else if (is_stop) {
+        store(s, formatter_stop_raw(&s->formatter, s->frames));
+    }
+}
+
+static void stop(CoreSightSink *s)
+{
+    empty_formatter(s, true);
+    halt(s);
+}
+
+/* Mark a trigger in the trace, if FFCR has the bit for its @cause. */
+static void mark_trigger(CoreSightSink *s, uint32_t cause)
+{
+    static const uint8_t no_source;
+
+    if (s->running && !s->bypass && (s->ffcr & cause) &&
+        FIELD_EX32(s->ffcr, FFCR, EN_TI)) {
+        put(s, ATB_ID_TRIGGER, &no_source, 1);
+    }
+}
+
+/* A request that arrives during a flush is served by that flush. */
+static void flush(CoreSightSink *s)
+{
+    if (!s->running || s->flushing) {
+        return;
+    }
+    trace_coresight_sink_flush(sink_name(s));
+    s->flushing = true;
+    atb_flush(&s->parent_obj, 0);
+    mark_trigger(s, R_FFCR_TRIG_ON_FL_MASK);
+    empty_formatter(s, false);
+    if (FIELD_EX32(s->ffcr, FFCR, STOP_ON_FL)) {
+        stop(s);
+    }
+    s->flushing = false;
+    sink_signal(s, SINK_OUT_FLUSHCOMP);
+}
+
+/* Only a capture's first trigger counts. */
+static void start_countdown(CoreSightSink *s)
+{
+    if (s->running && s->mode == SINK_CIRCULAR && !s->triggered) {
+        trace_coresight_sink_trigger(sink_name(s), s->trigger_delay);
+        s->triggered = true;
+        s->counting = true;
+        s->countdown = s->trigger_delay;
+    }
+}
+
+static void check_trigger_event(CoreSightSink *s)
+{
+    if (!s->counting || s->countdown) {
+        return;
+    }
+    s->counting = false;
+    if (FIELD_EX32(s->ffcr, FFCR, FON_TRIG_EVT)) {
+        flush(s);
+    }
+    mark_trigger(s, R_FFCR_TRIG_ON_TRIG_EVT_MASK);
+    if (FIELD_EX32(s->ffcr, FFCR, STOP_ON_TRIG_EVT)) {
+        stop(s);
+    }
+}
+
+static void settle(CoreSightSink *s)
+{
+    check_trigger_event(s);
+    pulse_outputs(s);
+}
+
+static bool fifo_is_full(CoreSightSink *s)
+{
+    CoreSightComponent *c = &s->parent_obj;
+    uint64_t used, size;
+
+    if (s->mode != SINK_SOFTWARE_FIFO) {
+        return false;
+    }
+    CORESIGHT_COMPONENT_GET_CLASS(c)->get_fill(c, &used, &size);
+    return used + FORMATTER_FRAME_SIZE > size;
+}
+
+static size_t sink_receive(CoreSightComponent *c, unsigned port,
+                           uint8_t trace_id, const uint8_t *data, size_t size)
+{
+    CoreSightSink *s = CORESIGHT_SINK(c);
+    size_t taken = 0;
+
+    while (taken < size && s->running && !fifo_is_full(s)) {
+        /* Go frame by frame where any frame may be the last. */
+        bool careful = s->counting || s->mode == SINK_SOFTWARE_FIFO;
+        size_t count = MIN(size - taken,
+                           careful ? FORMATTER_STEP : SINK_BATCH_SIZE);
+
+        put(s, trace_id, data + taken, count);
+        taken += count;
+        check_trigger_event(s);
+    }
+    if (trace_id == ATB_ID_TRIGGER) {
+        start_countdown(s);
+    }
+    settle(s);
+    return taken;
+}
+
+static void sink_trigger_in(void *opaque, int line, int level)
+{
+    CoreSightSink *s = opaque;
+
+    if (!level) {
+        return;
+    }
+    if (line == SINK_IN_TRIGGER) {
+        mark_trigger(s, R_FFCR_TRIG_ON_TRIGIN_MASK);
+        start_countdown(s);
+    } else if (FIELD_EX32(s->ffcr, FFCR, FON_FLIN)) {
+        flush(s);
+    }
+    settle(s);
+}
+
+void sink_start(CoreSightSink *s)
+{
+    trace_coresight_sink_start(sink_name(s), s->mode, s->ffcr);
+    s->running = true;
+    s->bypass = !(s->ffcr & (R_FFCR_EN_FT_MASK | R_FFCR_EN_TI_MASK));
+    s->triggered = false;
+    s->counting = false;
+    s->formatter = (Formatter) { };
+}
+
+void sink_stop(CoreSightSink *s)
+{
+    stop(s);
+    settle(s);
+}
+
+bool sink_read(CoreSightSink *s, hwaddr offset, uint32_t *value)
+{
+    switch (offset) {
+    case A_FFSR:
+        *value = FIELD_DP32(0, FFSR, FT_STOPPED, !s->running);
+        return true;
+    case A_FFCR:
+        *value = s->ffcr;
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool sink_write(CoreSightSink *s, hwaddr offset, uint32_t value)
+{
+    if (offset != A_FFCR) {
+        return false;
+    }
+    s->ffcr = value & FFCR_KEPT_BITS;
+    if (FIELD_EX32(value, FFCR, FLUSH_MAN)) {
+        flush(s);
+        settle(s);
+    }
+    return true;
+}
+
+uint8_t *sink_alloc_ram(uint32_t size, Error **errp)
+{
+    if (!is_power_of_2(size) || size < MIN_RAM_SIZE || size > MAX_RAM_SIZE) {
+        error_setg(errp, "ram-size is %u, but must be a power of two from %u "
+                   "to %u", size, MIN_RAM_SIZE, (unsigned)MAX_RAM_SIZE);
+        return NULL;
+    }
+    return g_malloc0(size);
+}
+
+static bool sink_is_enabled(CoreSightComponent *c)
+{
+    return CORESIGHT_SINK(c)->running;
+}
+
+void sink_reset_hold(Object *obj, ResetType type)
+{
+    CoreSightSink *s = CORESIGHT_SINK(obj);
+
+    coresight_reset_hold(obj, type);
+    s->mode = SINK_CIRCULAR;
+    s->trigger_delay = 0;
+    s->ffcr = 0;
+    s->running = false;
+    s->bypass = false;
+    s->triggered = false;
+    s->counting = false;
+    s->countdown = 0;
+    s->formatter = (Formatter) { };
+}
+
+static void sink_init(Object *obj)
+{
+    DeviceState *dev = DEVICE(obj);
+
+    qdev_init_gpio_in_named(dev, sink_trigger_in, CORESIGHT_TRIGGER_IN,
+                            SINK_NUM_IN);
+    qdev_init_gpio_out_named(dev, CORESIGHT_SINK(obj)->trigger_out,
+                             CORESIGHT_TRIGGER_OUT, SINK_NUM_OUT);
+}
+
+static const IntegrationBit sink_integration[] = {
+    { A_ITATBCTR0, 0, IT_SENSE_VALID },
+    { A_ITATBCTR2, 0, IT_DRIVE_READY },
+    { }
+};
+
+static bool sink_state_is_valid(void *opaque, int version_id)
+{
+    CoreSightSink *s = opaque;
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(s);
+
+    return s->formatter.used < (s->bypass ? FORMATTER_FRAME_SIZE
+                                          : FORMATTER_SLOTS) &&
+           (s->mode == SINK_CIRCULAR || cc->get_fill);
+}
+
+const VMStateDescription vmstate_coresight_sink = {
+    .name = TYPE_CORESIGHT_SINK,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_CORESIGHT_COMPONENT(parent_obj, CoreSightSink),
+        VMSTATE_UINT32(mode, CoreSightSink),
+        VMSTATE_UINT32(trigger_delay, CoreSightSink),
+        VMSTATE_UINT32(ffcr, CoreSightSink),
+        VMSTATE_BOOL(running, CoreSightSink),
+        VMSTATE_BOOL(bypass, CoreSightSink),
+        VMSTATE_BOOL(triggered, CoreSightSink),
+        VMSTATE_BOOL(counting, CoreSightSink),
+        VMSTATE_UINT32(countdown, CoreSightSink),
+        VMSTATE_UINT8_ARRAY(formatter.slot, CoreSightSink,
+                            FORMATTER_FRAME_SIZE),
+        VMSTATE_UINT8(formatter.used, CoreSightSink),
+        VMSTATE_UINT8(formatter.id_slots, CoreSightSink),
+        VMSTATE_UINT8(formatter.id, CoreSightSink),
+        VMSTATE_UINT8(formatter.frames_since_id, CoreSightSink),
+        VMSTATE_VALIDATE("formatter and mode", sink_state_is_valid),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static void sink_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+
+    cc->receive = sink_receive;
+    cc->is_enabled = sink_is_enabled;
+    cc->integration = sink_integration;
+}
+
+static const TypeInfo sink_types[] = {
+    {
+        .name = TYPE_CORESIGHT_SINK,
+        .parent = TYPE_CORESIGHT_COMPONENT,
+        .abstract = true,
+        .instance_size = sizeof(CoreSightSink),
+        .instance_init = sink_init,
+        .class_size = sizeof(CoreSightSinkClass),
+        .class_init = sink_class_init,
+    },
+};
+
+DEFINE_TYPES(sink_types)

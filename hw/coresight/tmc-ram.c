@@ -1,0 +1,144 @@
+/*
+ * The Trace Memory Controller with RAM of its own: ETB and ETF
+ *
+ * An ETF is an ETB with an output. As a hardware FIFO it is always empty,
+ * since nothing downstream pushes back.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/units.h"
+#include "hw/coresight/atb.h"
+#include "hw/coresight/tmc.h"
+#include "hw/qdev-properties.h"
+
+REG32(ITATBMCTR2, 0xed4)
+REG32(ITATBMCTR0, 0xedc)
+
+#define TYPE_CORESIGHT_TMC_RAM "coresight-tmc-ram"
+OBJECT_DECLARE_SIMPLE_TYPE(CoreSightTMCRAM, CORESIGHT_TMC_RAM)
+
+struct CoreSightTMCRAM {
+    CoreSightTMC parent_obj;
+
+    uint32_t ram_size;
+    uint8_t *ram;
+};
+
+static bool ram_rewind(CoreSightTMC *tmc, TMCPointer *p)
+{
+    p->address = 0;
+    return true;
+}
+
+static uint64_t ram_span(CoreSightTMC *tmc, const TMCPointer *p)
+{
+    return p->address < tmc->size ? tmc->size - p->address : 0;
+}
+
+static bool ram_access(CoreSightTMC *tmc, uint64_t address, void *data,
+                       size_t size, bool is_write)
+{
+    uint8_t *ram = CORESIGHT_TMC_RAM(tmc)->ram + address;
+
+    memcpy(is_write ? ram : data, is_write ? data : ram, size);
+    return true;
+}
+
+static void ram_realize(DeviceState *dev, Error **errp)
+{
+    CoreSightTMCRAM *s = CORESIGHT_TMC_RAM(dev);
+
+    s->ram = sink_alloc_ram(s->ram_size, errp);
+    s->parent_obj.size = s->ram_size;
+    s->parent_obj.pointer_mask = s->ram_size - 4;
+}
+
+static void ram_finalize(Object *obj)
+{
+    g_free(CORESIGHT_TMC_RAM(obj)->ram);
+}
+
+static const VMStateDescription vmstate_tmc_ram = {
+    .name = TYPE_CORESIGHT_TMC_RAM,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_CORESIGHT_TMC(parent_obj, CoreSightTMCRAM),
+        VMSTATE_UINT32_EQUAL(ram_size, CoreSightTMCRAM, NULL),
+        VMSTATE_VBUFFER_UINT32(ram, CoreSightTMCRAM, 1, NULL, ram_size),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static const Property ram_properties[] = {
+    DEFINE_PROP_UINT32("ram-size", CoreSightTMCRAM, ram_size, 64 * KiB),
+};
+
+static void ram_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightTMCClass *tc = CORESIGHT_TMC_CLASS(klass);
+    DeviceClass *dc = DEVICE_CLASS(klass);
+
+    tc->rewind = ram_rewind;
+    tc->span = ram_span;
+    tc->access = ram_access;
+    dc->realize = ram_realize;
+    dc->vmsd = &vmstate_tmc_ram;
+    device_class_set_props(dc, ram_properties);
+}
+
+static void etf_flush(CoreSightComponent *c, unsigned port)
+{
+    CoreSightSink *sink = CORESIGHT_SINK(c);
+
+    if (sink->running && sink->mode == SINK_HARDWARE_FIFO) {
+        atb_flush(c, 0);
+    }
+}
+
+static void etf_init(Object *obj)
+{
+    CoreSightIdentity *id = &CORESIGHT_COMPONENT(obj)->id;
+
+    id->devid = FIELD_DP32(id->devid, DEVID, CONFIG_TYPE, TMC_CONFIG_ETF);
+    id->devtype = 0x32;
+}
+
+static const IntegrationBit etf_integration[] = {
+    { A_ITATBCTR0, 0, IT_SENSE_VALID },
+    { A_ITATBCTR2, 0, IT_DRIVE_READY },
+    { A_ITATBMCTR0, 0, IT_DRIVE_VALID },
+    { A_ITATBMCTR2, 0, IT_SENSE_READY },
+    { }
+};
+
+static void etf_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+
+    cc->flush = etf_flush;
+    cc->integration = etf_integration;
+}
+
+static const TypeInfo ram_types[] = {
+    {
+        .name = TYPE_CORESIGHT_TMC_RAM,
+        .parent = TYPE_CORESIGHT_TMC,
+        .abstract = true,
+        .instance_size = sizeof(CoreSightTMCRAM),
+        .instance_finalize = ram_finalize,
+        .class_init = ram_class_init,
+    }, {
+        .name = TYPE_CORESIGHT_ETB,
+        .parent = TYPE_CORESIGHT_TMC_RAM,
+    }, {
+        .name = TYPE_CORESIGHT_ETF,
+        .parent = TYPE_CORESIGHT_TMC_RAM,
+        .instance_init = etf_init,
+        .class_init = etf_class_init,
+    },
+};
+
+DEFINE_TYPES(ram_types)

@@ -1,0 +1,428 @@
+/*
+ * The CoreSight Trace Memory Controller: what ETB, ETF and ETR share
+ *
+ * It is Disabled, Running, or Stopped (enabled, after a stop or a memory
+ * error). The manual's states in between take no time here. The memory is 32
+ * bits wide, so pointers and levels move by words.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/bswap.h"
+#include "hw/coresight/tmc.h"
+#include "trace.h"
+
+REG32(RRD, 0x010)
+REG32(RRP, 0x014)
+REG32(RWP, 0x018)
+REG32(TRG, 0x01c)
+REG32(CTL, 0x020)
+    FIELD(CTL, TRACE_CAPT_EN, 0, 1)
+REG32(RWD, 0x024)
+REG32(MODE, 0x028)
+    FIELD(MODE, MODE, 0, 2)
+REG32(LBUFLEVEL, 0x02c)
+REG32(CBUFLEVEL, 0x030)
+REG32(BUFWM, 0x034)
+REG32(RRPHI, 0x038)
+REG32(RWPHI, 0x03c)
+REG32(PSCR, 0x308)
+    FIELD(PSCR, PS_COUNT, 0, 5)
+
+#define MEM_WIDTH_32_BITS 2
+
+/* No formatted word has this value. */
+#define RRD_EMPTY 0xffffffff
+
+static bool is_circular(CoreSightTMC *s)
+{
+    return s->parent_obj.mode == SINK_CIRCULAR;
+}
+
+static bool is_full(CoreSightTMC *s)
+{
+    if (is_circular(s)) {
+        return s->wrapped;
+    }
+    return s->level && s->level + s->watermark * 4ull >= s->size;
+}
+
+/* Move @p past the end of a stretch: it never rests there. */
+static bool leave_span(CoreSightTMC *s, TMCPointer *p)
+{
+    CoreSightTMCClass *tc = CORESIGHT_TMC_GET_CLASS(s);
+    bool is_end = true;
+
+    if (tc->next_span && !tc->next_span(s, p, &is_end)) {
+        return false;
+    }
+    if (is_end && p == &s->write && is_circular(s)) {
+        s->wrapped = true;
+    }
+    return !is_end || tc->rewind(s, p);
+}
+
+/* Read at RRP or write at RWP, and advance that pointer. */
+static bool transfer(CoreSightTMC *s, uint8_t *data, size_t size, bool is_write)
+{
+    CoreSightTMCClass *tc = CORESIGHT_TMC_GET_CLASS(s);
+    TMCPointer *p = is_write ? &s->write : &s->read;
+
+    while (size) {
+        uint64_t span = tc->span(s, p);
+        size_t count = MIN(size, span);
+
+        if (!span || !tc->access(s, p->address, data, count, is_write)) {
+            break;
+        }
+        p->address += count;
+        if (count == span && !leave_span(s, p)) {
+            break;
+        }
+        data += count;
+        size -= count;
+    }
+    if (size) {
+        coresight_guest_error(CORESIGHT_COMPONENT(s), "memory error at 0x%"
+                              PRIx64, p->address);
+        s->memory_error = true;
+    }
+    return !size;
+}
+
+static bool append(CoreSightTMC *s, const uint8_t *data, size_t size)
+{
+    if (!transfer(s, (uint8_t *)data, size, true)) {
+        return false;
+    }
+    s->level = MIN(s->level + size, s->size);
+    if (s->wrapped && is_circular(s)) {
+        /* The oldest trace is the next to be overwritten. */
+        s->read = s->write;
+        s->level = s->size;
+    }
+    s->peak_level = MAX(s->peak_level, s->level);
+    return true;
+}
+
+static bool tmc_store(CoreSightSink *sink, const uint8_t *frames, size_t size)
+{
+    CoreSightTMC *s = CORESIGHT_TMC(sink);
+    bool was_full = is_full(s);
+
+    if (!is_circular(s)) {
+        size = MIN(size, ROUND_DOWN(s->size - s->level, FORMATTER_FRAME_SIZE));
+    }
+    if (!append(s, frames, size)) {
+        return false;
+    }
+    if (!was_full && is_full(s)) {
+        trace_coresight_tmc_full(coresight_name(CORESIGHT_COMPONENT(s)));
+        sink_signal(sink, SINK_OUT_FULL);
+    }
+    return true;
+}
+
+static uint32_t read_word(CoreSightTMC *s)
+{
+    uint8_t word[4];
+
+    if (s->level < sizeof(word) || (s->parent_obj.running && is_circular(s))) {
+        return RRD_EMPTY;
+    }
+    if (!transfer(s, word, sizeof(word), false)) {
+        s->level = 0;
+        sink_stop(&s->parent_obj);
+        return RRD_EMPTY;
+    }
+    s->level -= sizeof(word);
+    return ldl_le_p(word);
+}
+
+/* Work the level out anew, after software has moved a pointer. */
+static void measure_level(CoreSightTMC *s)
+{
+    uint64_t distance = s->write.address - s->read.address;
+
+    if (s->write.address < s->read.address || (!distance && s->wrapped)) {
+        distance += s->size;
+    }
+    s->level = MIN(distance, s->size);
+}
+
+static void set_pointer(CoreSightTMC *s, TMCPointer *p, unsigned shift,
+                        uint32_t value)
+{
+    p->address = deposit64(p->address, shift, 32, value) & s->pointer_mask;
+    measure_level(s);
+}
+
+static void enable(CoreSightTMC *s)
+{
+    CoreSightTMCClass *tc = CORESIGHT_TMC_GET_CLASS(s);
+
+    s->enabled = true;
+    s->memory_error = false;
+    if (!s->keeps_pointers) {
+        s->memory_error = !tc->rewind(s, &s->write);
+        s->read = s->write;
+        s->wrapped = false;
+    }
+    measure_level(s);
+    s->peak_level = s->level;
+    if (!s->memory_error) {
+        sink_start(&s->parent_obj);
+    }
+}
+
+static uint32_t status(CoreSightTMC *s)
+{
+    CoreSightSink *sink = &s->parent_obj;
+    uint32_t sts = 0;
+
+    sts = FIELD_DP32(sts, STS, FULL, is_full(s));
+    sts = FIELD_DP32(sts, STS, TRIGGERED, sink->triggered);
+    sts = FIELD_DP32(sts, STS, TMC_READY, !sink->running);
+    sts = FIELD_DP32(sts, STS, FT_EMPTY, !sink->running);
+    sts = FIELD_DP32(sts, STS, EMPTY, !s->level);
+    sts = FIELD_DP32(sts, STS, MEM_ERR, s->memory_error);
+    return sts;
+}
+
+bool tmc_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
+{
+    CoreSightTMC *s = CORESIGHT_TMC(c);
+    CoreSightSink *sink = &s->parent_obj;
+
+    switch (offset) {
+    case A_RSZ:
+        *value = s->size / 4;
+        return true;
+    case A_STS:
+        *value = status(s);
+        return true;
+    case A_RRD:
+        *value = read_word(s);
+        return true;
+    case A_RRP:
+        *value = s->read.address;
+        return true;
+    case A_RRPHI:
+        *value = s->read.address >> 32;
+        return true;
+    case A_RWP:
+        *value = s->write.address;
+        return true;
+    case A_RWPHI:
+        *value = s->write.address >> 32;
+        return true;
+    case A_TRG:
+        *value = sink->trigger_delay;
+        return true;
+    case A_CTL:
+        *value = s->enabled;
+        return true;
+    case A_MODE:
+        *value = sink->mode;
+        return true;
+    case A_LBUFLEVEL:
+        *value = s->peak_level / 4;
+        s->peak_level = s->level;
+        return true;
+    case A_CBUFLEVEL:
+        *value = s->level / 4;
+        return true;
+    case A_BUFWM:
+        *value = s->watermark;
+        return true;
+    case A_PSCR:
+        *value = s->sync_period;
+        return true;
+    default:
+        return sink_read(sink, offset, value);
+    }
+}
+
+bool tmc_may_configure(CoreSightTMC *s, hwaddr offset)
+{
+    if (s->enabled) {
+        coresight_guest_error(CORESIGHT_COMPONENT(s), "write at offset 0x%03"
+                              HWADDR_PRIx " while capture is enabled", offset);
+    }
+    return !s->enabled;
+}
+
+static bool has_mode(CoreSightTMC *s, uint32_t mode)
+{
+    uint32_t devid = CORESIGHT_COMPONENT(s)->id.devid;
+
+    return mode == SINK_CIRCULAR || mode == SINK_SOFTWARE_FIFO ||
+           (mode == SINK_HARDWARE_FIFO &&
+            FIELD_EX32(devid, DEVID, CONFIG_TYPE) == TMC_CONFIG_ETF);
+}
+
+/* The registers that can be written only while Disabled. */
+static bool configure(CoreSightTMC *s, hwaddr offset, uint32_t value)
+{
+    uint8_t word[4];
+
+    switch (offset) {
+    case A_STS:
+        if (!s->keeps_pointers) {
+            return false;
+        }
+        s->wrapped = FIELD_EX32(value, STS, FULL);
+        measure_level(s);
+        return true;
+    case A_RWP:
+    case A_RWPHI:
+        set_pointer(s, &s->write, offset == A_RWP ? 0 : 32, value);
+        return true;
+    case A_TRG:
+        s->parent_obj.trigger_delay = value;
+        return true;
+    case A_RWD:
+        stl_le_p(word, value);
+        append(s, word, sizeof(word));
+        return true;
+    case A_MODE:
+        if (!has_mode(s, FIELD_EX32(value, MODE, MODE))) {
+            return false;
+        }
+        s->parent_obj.mode = FIELD_EX32(value, MODE, MODE);
+        return true;
+    case A_BUFWM:
+        s->watermark = value;
+        return true;
+    default:
+        g_assert_not_reached();
+    }
+}
+
+bool tmc_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
+{
+    CoreSightTMC *s = CORESIGHT_TMC(c);
+    CoreSightSink *sink = &s->parent_obj;
+
+    switch (offset) {
+    case A_STS:
+    case A_RWP:
+    case A_RWPHI:
+    case A_TRG:
+    case A_RWD:
+    case A_MODE:
+    case A_BUFWM:
+        return !tmc_may_configure(s, offset) || configure(s, offset, value);
+    case A_RRP:
+    case A_RRPHI:
+        /* Linux moves RRP while Stopped, to skip what it has no room for. */
+        if (!sink->running || tmc_may_configure(s, offset)) {
+            set_pointer(s, &s->read, offset == A_RRP ? 0 : 32, value);
+        }
+        return true;
+    case A_CTL:
+        if (!FIELD_EX32(value, CTL, TRACE_CAPT_EN)) {
+            sink_stop(sink);
+            s->enabled = false;
+        } else if (!s->enabled) {
+            enable(s);
+        }
+        return true;
+    case A_PSCR:
+        s->sync_period = FIELD_EX32(value, PSCR, PS_COUNT);
+        return true;
+    default:
+        return sink_write(sink, offset, value);
+    }
+}
+
+static void tmc_get_fill(CoreSightComponent *c, uint64_t *used, uint64_t *size)
+{
+    CoreSightTMC *s = CORESIGHT_TMC(c);
+
+    *used = s->level;
+    *size = s->size;
+}
+
+void tmc_reset_hold(Object *obj, ResetType type)
+{
+    CoreSightTMC *s = CORESIGHT_TMC(obj);
+
+    sink_reset_hold(obj, type);
+    s->enabled = false;
+    s->wrapped = false;
+    s->memory_error = false;
+    s->read = (TMCPointer) { };
+    s->write = (TMCPointer) { };
+    s->level = 0;
+    s->peak_level = 0;
+    s->watermark = 0;
+    s->sync_period = 0;
+}
+
+static void tmc_init(Object *obj)
+{
+    CORESIGHT_COMPONENT(obj)->id = (CoreSightIdentity) {
+        .pid = 0x000bb961,
+        .devid = FIELD_DP32(0, DEVID, MEM_WIDTH, MEM_WIDTH_32_BITS),
+        .devtype = 0x21,
+    };
+}
+
+static const VMStateDescription vmstate_tmc_pointer = {
+    .name = "coresight-tmc-pointer",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT64(address, TMCPointer),
+        VMSTATE_UINT64(entry, TMCPointer),
+        VMSTATE_BOOL(in_last_page, TMCPointer),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+/* The pointers need no check: the span method makes one at each use. */
+const VMStateDescription vmstate_coresight_tmc = {
+    .name = TYPE_CORESIGHT_TMC,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_CORESIGHT_SINK(parent_obj, CoreSightTMC),
+        VMSTATE_BOOL(enabled, CoreSightTMC),
+        VMSTATE_BOOL(wrapped, CoreSightTMC),
+        VMSTATE_BOOL(memory_error, CoreSightTMC),
+        VMSTATE_STRUCT(read, CoreSightTMC, 1, vmstate_tmc_pointer, TMCPointer),
+        VMSTATE_STRUCT(write, CoreSightTMC, 1, vmstate_tmc_pointer, TMCPointer),
+        VMSTATE_UINT64(level, CoreSightTMC),
+        VMSTATE_UINT64(peak_level, CoreSightTMC),
+        VMSTATE_UINT32(watermark, CoreSightTMC),
+        VMSTATE_UINT32(sync_period, CoreSightTMC),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static void tmc_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+
+    cc->read = tmc_read;
+    cc->write = tmc_write;
+    cc->get_fill = tmc_get_fill;
+    CORESIGHT_SINK_CLASS(klass)->store = tmc_store;
+    RESETTABLE_CLASS(klass)->phases.hold = tmc_reset_hold;
+}
+
+static const TypeInfo tmc_types[] = {
+    {
+        .name = TYPE_CORESIGHT_TMC,
+        .parent = TYPE_CORESIGHT_SINK,
+        .abstract = true,
+        .instance_size = sizeof(CoreSightTMC),
+        .instance_init = tmc_init,
+        .class_size = sizeof(CoreSightTMCClass),
+        .class_init = tmc_class_init,
+    },
+};
+
+DEFINE_TYPES(tmc_types)

@@ -1,0 +1,96 @@
+/*
+ * The Trace Memory Controller's core, as its configurations see it
+ *
+ * The core has the capture state and the ring buffer's logic. A subclass has
+ * the memory, and knows how an address in it follows from the one before.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_CORESIGHT_TMC_H
+#define HW_CORESIGHT_TMC_H
+
+#include "hw/coresight/sink.h"
+
+#define TYPE_CORESIGHT_TMC "coresight-tmc"
+OBJECT_DECLARE_TYPE(CoreSightTMC, CoreSightTMCClass, CORESIGHT_TMC)
+
+REG32(RSZ, 0x004)
+REG32(STS, 0x00c)
+    FIELD(STS, FULL, 0, 1)
+    FIELD(STS, TRIGGERED, 1, 1)
+    FIELD(STS, TMC_READY, 2, 1)
+    FIELD(STS, FT_EMPTY, 3, 1)
+    FIELD(STS, EMPTY, 4, 1)
+    FIELD(STS, MEM_ERR, 5, 1)
+REG32(DEVID, 0xfc8)
+    FIELD(DEVID, CONFIG_TYPE, 6, 2)
+    FIELD(DEVID, MEM_WIDTH, 8, 3)
+    FIELD(DEVID, AW_VALID, 16, 1)
+    FIELD(DEVID, AW, 17, 7)
+    FIELD(DEVID, NO_SCAT, 24, 1)
+
+enum { TMC_CONFIG_ETB, TMC_CONFIG_ETR, TMC_CONFIG_ETF };
+
+/* A place in the buffer. */
+typedef struct TMCPointer {
+    uint64_t address;               /* what RRP or RWP reads */
+    uint64_t entry;                 /* scatter-gather: the page's entry... */
+    bool in_last_page;              /* ...and whether it ends the table */
+} TMCPointer;
+
+struct CoreSightTMC {
+    CoreSightSink parent_obj;
+
+    /* Subclasses set these. */
+    uint64_t size;                  /* of the buffer, in bytes */
+    uint64_t pointer_mask;          /* the bits that RRP and RWP have */
+    bool keeps_pointers;            /* a capture goes on from RRP and RWP */
+
+    bool enabled;
+    bool wrapped;
+    bool memory_error;
+    TMCPointer read;
+    TMCPointer write;
+    uint64_t level;                 /* bytes that are yet to be read */
+    uint64_t peak_level;
+    uint32_t watermark;
+    uint32_t sync_period;
+};
+
+/* Methods that return bool return false for a memory error. */
+struct CoreSightTMCClass {
+    CoreSightSinkClass parent_class;
+
+    /* Point @p at the buffer's first byte. */
+    bool (*rewind)(CoreSightTMC *s, TMCPointer *p);
+
+    /* The bytes from @p to the end of its contiguous stretch; 0 if outside. */
+    uint64_t (*span)(CoreSightTMC *s, const TMCPointer *p);
+
+    /*
+     * Move @p from the end of a stretch to the next one, or set @is_end if
+     * there is none. NULL if the buffer is in one piece.
+     */
+    bool (*next_span)(CoreSightTMC *s, TMCPointer *p, bool *is_end);
+
+    /* Read or write within one stretch. */
+    bool (*access)(CoreSightTMC *s, uint64_t address, void *data, size_t size,
+                   bool is_write);
+};
+
+/* The registers that all configurations have. */
+bool tmc_read(CoreSightComponent *c, hwaddr offset, uint32_t *value);
+bool tmc_write(CoreSightComponent *c, hwaddr offset, uint32_t value);
+
+/* Whether the capture's settings may change now. Logs why not. */
+bool tmc_may_configure(CoreSightTMC *s, hwaddr offset);
+
+void tmc_reset_hold(Object *obj, ResetType type);
+
+extern const VMStateDescription vmstate_coresight_tmc;
+
+#define VMSTATE_CORESIGHT_TMC(_field, _state) \
+    VMSTATE_STRUCT(_field, _state, 1, vmstate_coresight_tmc, CoreSightTMC)
+
+#endif
