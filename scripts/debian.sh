@@ -18,8 +18,9 @@ system_mirror() {
 }
 
 # write_apt_config SUITE ARCH DIR
+# The suite RELEASE-backports stands for RELEASE with its backported perf.
 write_apt_config() {
-    local suite=$1 arch=$2 dir=$3
+    local suite=${1%-backports} arch=$2 dir=$3
     local options="[arch=$arch signed-by=$debian_keyring]"
     local main=${mirror:-$(system_mirror '')}
     local security=${security_mirror:-$(system_mirror -security)}
@@ -33,7 +34,10 @@ write_apt_config() {
         echo "deb-src $options $main $suite main"
         [ -z "$security" ] ||
             echo "deb $options $security $suite-security main"
+        [ "$1" = "$suite" ] || echo "deb $options $main $1 main"
     } > "$dir/sources.list"
+    printf 'Package: linux-perf\nPin: release n=%s\nPin-Priority: 500\n' \
+        "$suite-backports" > "$dir/preferences"
     cat > "$dir/apt.conf" <<EOF
 Dir::Etc::sourcelist "$dir/sources.list";
 Dir::Etc::sourceparts "$dir/empty";
@@ -84,18 +88,63 @@ debian_versions() {
         awk -v kind="$2" '$NF == kind && !seen[$3]++ { print $3 }'
 }
 
-# unpack_package PACKAGE DIR
-# Unpack the newest version that downloads, and note it in DIR/packages.txt.
-unpack_package() {
+# download_package PACKAGE DIR: the newest version that downloads.
+download_package() {
     local package=$1 dir=$2 version
     for version in $(debian_versions "$package" Packages); do
         say "Downloading $package $version"
         if (cd "$dir" && debian apt-get -qq download "$package=$version"); then
-            dpkg-deb -x "$dir/$package"_*.deb "$dir"
-            rm "$dir/$package"_*.deb
-            echo "$package $version" >> "$dir/packages.txt"
             return
         fi
+        rm -f "$dir/$package"_*.deb
     done
-    die "no version of Debian's package $package could be downloaded"
+    return 1
+}
+
+# unpack_downloads DIR
+# Replace the .deb files in DIR with their contents and a line each in
+# DIR/packages.txt. No maintainer script runs.
+unpack_downloads() {
+    local deb
+    for deb in "$1"/*.deb; do
+        dpkg-deb --fsys-tarfile "$deb" |
+            tar -x -C "$1" --keep-directory-symlink --no-same-owner \
+                --no-same-permissions
+        # shellcheck disable=SC2016  # The dollars are dpkg's.
+        dpkg-deb -W --showformat '${Package} ${Version}\n' "$deb" \
+            >> "$1/packages.txt"
+        rm "$deb"
+    done
+}
+
+# unpack_package PACKAGE DIR
+unpack_package() {
+    download_package "$1" "$2" ||
+        die "no version of Debian's package $1 could be downloaded"
+    unpack_downloads "$2"
+}
+
+# download_system DIR PACKAGE...
+# Download the packages and all that they depend on, and prepare DIR for them
+# with a merged /usr. Fails if one has no version that downloads.
+download_system() {
+    local dir=$1 wanted package folder
+    shift
+    wanted=$(debian apt-get -qq --simulate install "$@" |
+        awk '$1 == "Inst" { print $2 }') || return
+    say "Downloading $(wc -l <<< "$wanted") packages"
+    # One call is much quicker than many, and keeps the files that it got.
+    # shellcheck disable=SC2086  # One word per package.
+    if ! (cd "$dir" && debian apt-get -qq download $wanted); then
+        for package in $wanted; do
+            dpkg-deb --fsys-tarfile "$dir/$package"_*.deb &> /dev/null && continue
+            rm -f "$dir/$package"_*.deb
+            download_package "$package" "$dir" ||
+                { say "No version of $package could be downloaded"; return 1; }
+        done
+    fi
+    for folder in bin sbin lib lib64; do
+        mkdir -p "$dir/usr/$folder"
+        ln -sfn "usr/$folder" "$dir/$folder"
+    done
 }

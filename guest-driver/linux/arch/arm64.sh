@@ -1,0 +1,10 @@
+# The arm64 guest. image.sh explains the variables.
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2034
+
+kernel_flavour=arm64
+trace_modules=(
+    coresight-funnel coresight-replicator coresight-catu coresight-tmc
+    coresight-etb10 coresight-tpiu coresight-etm4x coresight-trbe
+    coresight-stm coresight-cti coresight-cpu-debug
+)

@@ -1,0 +1,118 @@
+#!/usr/bin/env bash
+# usage: image.sh ARCH
+# Print the path of the guest image for a Debian architecture, making it first
+# if the cache lacks it. An image is a folder:
+#
+#   kernel   Debian's, unmodified
+#   root/    unpacked packages, with their list in packages.txt; the guest
+#            mounts it and the host's perf reads symbols from it
+#   boot/    the kernel modules that it takes to mount root/
+#
+# arch/ARCH.sh sets these:
+#
+#   kernel_flavour   the end of the kernel package's name
+#   trace_modules    drivers to load at boot, if Debian builds them
+#   userland_suites  where to take the programs from; the first that works
+#
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=scripts/debian.sh
+. "$(dirname "$0")/../../scripts/debian.sh"
+
+PATH=$PATH:/usr/sbin:/sbin
+arch=$1
+description=$top/guest-driver/linux/arch/$arch.sh
+[ -f "$description" ] || die "there is no guest for the architecture '$arch'"
+
+kernel_flavour='' trace_modules=() userland_suites=(trixie)
+# shellcheck source=/dev/null
+. "$description"
+
+boot_modules=(virtio_pci virtio_console 9pnet_virtio 9p)
+packages=(
+    linux-perf bash dash coreutils findutils diffutils grep sed mawk tar gzip
+    xz-utils util-linux mount procps kmod libc-bin ncurses-base strace busybox
+)
+busybox_applets=(clear devmem hexdump hostname less reset vi which xxd)
+
+# Each kernel revision is a package of its own; take the newest that downloads.
+unpack_kernel() {
+    local dir=$1 package
+    use_debian trixie "$arch"
+    for package in $(debian apt-cache pkgnames linux-image-6.12. |
+        grep -E "^linux-image-[0-9.]+\+deb13[.+0-9]*-$kernel_flavour\$" |
+        sort -rV); do
+        if download_package "$package" "$dir"; then
+            unpack_downloads "$dir"
+            return
+        fi
+    done
+    die "no package linux-image-6.12.*-$kernel_flavour could be downloaded"
+}
+
+unpack_userland() {
+    local root=$1 suite applet
+    for suite in "${userland_suites[@]}"; do
+        rm -rf "$root"
+        mkdir "$root"
+        use_debian "$suite" "$arch"
+        download_system "$root" "${packages[@]}" || continue
+        unpack_downloads "$root"
+        rm -rf "$root"/usr/share/{doc,info,locale,man}
+        ln -sf mawk "$root/usr/bin/awk"
+        for applet in "${busybox_applets[@]}"; do
+            [ -e "$root/usr/bin/$applet" ] ||
+                ln -sf busybox "$root/usr/bin/$applet"
+        done
+        return
+    done
+    die "the $arch guest's packages could not be downloaded"
+}
+
+# copy_modules FROM TO LIST MODULE...
+# Copy modules and those that they need between two /lib/modules/RELEASE folders,
+# and note in TO/LIST the order to load them in. They are decompressed here
+# because the emulated CPU is slow at it.
+copy_modules() {
+    local from=$1 to=$2 list=$3 module file needs
+    shift 3
+    mkdir -p "$to"
+    touch "$to/$list"
+    for module in "$@"; do
+        file=$(find "$from" -name "${module//[-_]/[-_]}.ko*" -printf %P)
+        if [ -z "$file" ] || [ -e "$to/${file%.xz}" ]; then
+            continue
+        fi
+        mkdir -p "$to/$(dirname "$file")"
+        xz -dcf "$from/$file" > "$to/${file%.xz}"
+        IFS=, read -ra needs <<< "$(modinfo -F depends "$to/${file%.xz}")"
+        copy_modules "$from" "$to" "$list" "${needs[@]}"
+        echo "${file%.xz}" >> "$to/$list"
+    done
+}
+
+make_image() {
+    local image=$1 release from to
+    exec >&2
+    say "Making the $arch guest image"
+    mkdir "$image/package"
+    unpack_kernel "$image/package"
+    unpack_userland "$image/root"
+
+    from=$(echo "$image"/package/usr/lib/modules/*)
+    release=${from##*/}
+    to=$image/root/usr/lib/modules/$release
+    copy_modules "$from" "$image/boot/$release" load-order "${boot_modules[@]}"
+    copy_modules "$from" "$to" load-order "${trace_modules[@]}"
+    cp "$from"/modules.{order,builtin*} "$to"
+    depmod -b "$image/root" "$release"
+
+    mv "$image"/package/boot/vmlinu[xz]-* "$image/kernel"
+    cat "$image/package/packages.txt" >> "$image/root/packages.txt"
+    rm -rf "$image/package"
+}
+
+# A changed recipe makes a new image, and leaves the old to checkouts that use it.
+name=guest-$arch-$(cat "$0" "$description" | grep -v '^ *#' | sha1sum | cut -c -8)
+cached "$name" make_image
+echo "$cache/$name"

@@ -1,0 +1,151 @@
+/*
+ * The guest's end of the serial port to the tracebed command
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <endian.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/reboot.h>
+#include <unistd.h>
+
+#include "init.h"
+
+#define PORT_POLL_US 2000
+#define PORT_POLLS 15000
+
+int channel_fd = -1;
+
+static bool is_our_port(const char *name_file)
+{
+    char name[sizeof(PORT_NAME "\n")] = "";
+    int fd = open(name_file, O_RDONLY);
+    bool ours = read(fd, name, sizeof(name) - 1) > 0 &&
+                !strcmp(name, PORT_NAME "\n");
+
+    close(fd);
+    return ours;
+}
+
+/* The port and then its name appear some time after the driver has loaded. */
+bool channel_open(void)
+{
+    for (int i = 0; i < PORT_POLLS; i++) {
+        glob_t ports = { 0 };
+
+        glob("/sys/class/virtio-ports/vport*/name", 0, NULL, &ports);
+        for (size_t n = 0; n < ports.gl_pathc && channel_fd < 0; n++) {
+            if (is_our_port(ports.gl_pathv[n])) {
+                char *port = basename(dirname(ports.gl_pathv[n]));
+
+                channel_fd = open(format("/dev/%s", port), O_RDWR | O_CLOEXEC);
+            }
+        }
+        globfree(&ports);
+        if (channel_fd >= 0) {
+            return true;
+        }
+        usleep(PORT_POLL_US);
+    }
+    return false;
+}
+
+static void read_all(void *data, size_t size)
+{
+    while (size) {
+        ssize_t count = read(channel_fd, data, size);
+
+        if (count < 0) {
+            fail("cannot read from the host: %m");
+        }
+        if (count == 0) {
+            /* The host's end is not connected yet. */
+            usleep(PORT_POLL_US);
+        }
+        data += count;
+        size -= count;
+    }
+}
+
+bool write_all(int fd, const void *data, size_t size)
+{
+    while (size) {
+        ssize_t count = write(fd, data, size);
+
+        if (count < 0) {
+            return false;
+        }
+        data += count;
+        size -= count;
+    }
+    return true;
+}
+
+Message channel_receive(void)
+{
+    static char payload[MAX_PAYLOAD + 1];
+    MessageHeader header;
+    Message message = { .text = payload };
+
+    read_all(&header, sizeof(header));
+    message.type = le32toh(header.type);
+    message.size = le32toh(header.size);
+    if (message.size > MAX_PAYLOAD) {
+        fail("the host sent a message of %zu bytes", message.size);
+    }
+    read_all(payload, message.size);
+    payload[message.size] = '\0';
+    memcpy(&message.number, payload, sizeof(message.number));
+    message.number = le32toh(message.number);
+    return message;
+}
+
+void channel_send(MessageType type, const void *payload, size_t size)
+{
+    MessageHeader header = { htole32(type), htole32(size) };
+
+    if (!write_all(channel_fd, &header, sizeof(header)) ||
+        !write_all(channel_fd, payload, size)) {
+        channel_fd = -1;
+        fail("cannot write to the host: %m");
+    }
+}
+
+void fail(const char *format, ...)
+{
+    char text[1024];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof(text), format, args);
+    va_end(args);
+
+    if (channel_fd >= 0) {
+        channel_send(MSG_FAILED, text, strlen(text));
+    } else {
+        fprintf(stderr, "init: %s\n", text);
+    }
+    /* Let the console drain. */
+    sleep(1);
+    reboot(RB_POWER_OFF);
+    exit(EXIT_FAILURE);
+}
+
+char *format(const char *format, ...)
+{
+    char *text;
+    va_list args;
+
+    va_start(args, format);
+    if (vasprintf(&text, format, args) < 0) {
+        fail("out of memory");
+    }
+    va_end(args);
+    return text;
+}

@@ -1,0 +1,52 @@
+/*
+ * The guest's init: interfaces between its files
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef GUEST_DRIVER_LINUX_INIT_INIT_H
+#define GUEST_DRIVER_LINUX_INIT_INIT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "guest-driver/linux/protocol.h"
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+
+typedef struct Message {
+    MessageType type;
+    size_t size;
+    uint32_t number;    /* the payload, if it is one */
+    char *text;         /* the payload, terminated; valid until the next */
+} Message;
+
+typedef struct Command {
+    char **argv;
+    char *directory;
+    uid_t user;
+    bool on_terminal;
+    uint32_t terminal_size;
+} Command;
+
+/* channel.c */
+extern int channel_fd;
+bool channel_open(void);
+Message channel_receive(void);
+void channel_send(MessageType type, const void *payload, size_t size);
+bool write_all(int fd, const void *data, size_t size);
+/* Tell the host, or failing that the console, and stop. */
+_Noreturn void fail(const char *format, ...) PRINTF_LIKE;
+/* A string that is never freed. */
+char *format(const char *format, ...) PRINTF_LIKE;
+
+/* command.c: run it to its end, relaying its input and output. */
+uint32_t command_run(const Command *command);
+
+/* keep.c: write what the host's perf needs of this boot into @folder. */
+void keep_vdso(const char *folder);
+void keep_kernel(const char *folder);
+
+#endif

@@ -1,0 +1,183 @@
+/*
+ * Keeping the code that exists only in this boot, for perf on the host
+ *
+ * The kernel patches itself, its modules and the vDSO as it starts, so their
+ * files do not hold what ran. The kernel's part is written as perf's kcore_dir
+ * has it: kallsyms, modules, and a kcore that is cut down to the text.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <fcntl.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "init.h"
+
+typedef ElfW(Ehdr) FileHeader;
+typedef ElfW(Phdr) Segment;
+
+typedef struct Range {
+    unsigned long start, end;
+} Range;
+
+typedef struct Output {
+    char *path;
+    int fd;
+} Output;
+
+static Output create(const char *folder, const char *name)
+{
+    Output output = { format("%s/%s", folder, name) };
+
+    output.fd = open(output.path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
+    if (output.fd < 0) {
+        fail("cannot create %s: %m", output.path);
+    }
+    return output;
+}
+
+static void append(Output output, const void *data, size_t size)
+{
+    if (!write_all(output.fd, data, size)) {
+        fail("cannot write %s: %m", output.path);
+    }
+}
+
+/* Copy a file of /proc, and return its text; empty if there is none. */
+static char *keep_proc_file(const char *folder, const char *name)
+{
+    int fd = open(format("/proc/%s", name), O_RDONLY);
+    size_t size = 0, capacity = 0;
+    char *text = NULL;
+    ssize_t count;
+
+    do {
+        if (size + 1 >= capacity) {
+            capacity = MAX(2 * capacity, 16 << 20);
+            text = realloc(text, capacity);
+        }
+        if (!text) {
+            fail("out of memory");
+        }
+        count = read(fd, text + size, capacity - size - 1);
+        size += MAX(count, 0);
+    } while (count > 0);
+    text[size] = '\0';
+    append(create(folder, name), text, size);
+    return text;
+}
+
+static unsigned long symbol_address(const char *kallsyms, const char *name)
+{
+    const char *line = strstr(kallsyms, format(" %s\n", name));
+    unsigned long address;
+
+    while (line && line > kallsyms && line[-1] != '\n') {
+        line--;
+    }
+    return line && sscanf(line, "%lx", &address) == 1 ? address : 0;
+}
+
+/* One range covers all modules. The holes between them read as zeroes. */
+static Range module_range(char *modules)
+{
+    Range range = { ULONG_MAX, 0 };
+
+    for (char *line = strtok(modules, "\n"); line; line = strtok(NULL, "\n")) {
+        unsigned long size, start;
+
+        if (sscanf(line, "%*s %lu %*s %*s %*s %lx", &size, &start) == 2) {
+            range.start = MIN(range.start, start);
+            range.end = MAX(range.end, start + size);
+        }
+    }
+    return range;
+}
+
+/* The part of /proc/kcore that holds @range; empty if none does. */
+static Segment find_segment(int kcore, const FileHeader *header, Range range)
+{
+    for (int i = 0; i < header->e_phnum && range.start < range.end; i++) {
+        Segment segment;
+
+        if (pread(kcore, &segment, sizeof(segment),
+                  header->e_phoff + i * sizeof(segment)) == sizeof(segment) &&
+            segment.p_type == PT_LOAD && range.start >= segment.p_vaddr &&
+            range.end - segment.p_vaddr <= segment.p_memsz) {
+            segment.p_offset += range.start - segment.p_vaddr;
+            segment.p_vaddr = range.start;
+            segment.p_filesz = segment.p_memsz = range.end - range.start;
+            return segment;
+        }
+    }
+    return (Segment) { .p_type = PT_NULL };
+}
+
+static void copy_segment(int kcore, const Segment *segment, Output output)
+{
+    static char data[256 * 1024];
+
+    for (size_t done = 0; done < segment->p_filesz; done += sizeof(data)) {
+        size_t size = MIN(sizeof(data), segment->p_filesz - done);
+
+        if (pread(kcore, data, size, segment->p_offset + done) != size) {
+            fail("cannot read /proc/kcore: %m");
+        }
+        append(output, data, size);
+    }
+}
+
+void keep_kernel(const char *folder)
+{
+    char *kallsyms = keep_proc_file(folder, "kallsyms");
+    char *modules = keep_proc_file(folder, "modules");
+    Range ranges[] = {
+        { symbol_address(kallsyms, "_stext"),
+          symbol_address(kallsyms, "_etext") },
+        module_range(modules),
+    };
+    Segment from[ARRAY_SIZE(ranges)], to[ARRAY_SIZE(ranges)];
+    size_t offset = sizeof(FileHeader) + sizeof(to);
+    int kcore = open("/proc/kcore", O_RDONLY);
+    FileHeader header;
+    Output output;
+
+    free(kallsyms);
+    free(modules);
+    /* 32-bit Arm has no kcore. */
+    if (read(kcore, &header, sizeof(header)) != sizeof(header)) {
+        return;
+    }
+    for (size_t i = 0; i < ARRAY_SIZE(ranges); i++) {
+        to[i] = from[i] = find_segment(kcore, &header, ranges[i]);
+        to[i].p_offset = offset;
+        to[i].p_align = 1;
+        offset += to[i].p_filesz;
+    }
+    header.e_phoff = sizeof(header);
+    header.e_phnum = ARRAY_SIZE(to);
+
+    output = create(folder, "kcore");
+    append(output, &header, sizeof(header));
+    append(output, to, sizeof(to));
+    for (size_t i = 0; i < ARRAY_SIZE(from); i++) {
+        copy_segment(kcore, &from[i], output);
+    }
+}
+
+void keep_vdso(const char *folder)
+{
+    const FileHeader *vdso = (void *)getauxval(AT_SYSINFO_EHDR);
+
+    /* Its section headers come last. */
+    if (vdso) {
+        append(create(folder, "vdso"), vdso,
+               vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize);
+    }
+}

@@ -1,0 +1,234 @@
+/*
+ * The guest's init: set the system up, run one command, and report its status
+ *
+ * The initramfs stays the root. It is small and writable, and the image's
+ * programs are mounted into it from the host, so nothing is unpacked at boot.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <endian.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "init.h"
+
+#define IMAGE_MOUNT "/tracebed/image"
+#define OPTIONS_9P "trans=virtio,version=9p2000.L,msize=512000"
+
+/* Make the folder and its parents. */
+static void make_folder(const char *path)
+{
+    char *copy = format("%s/", path);
+
+    for (char *end = strchr(copy + 1, '/'); end; end = strchr(end + 1, '/')) {
+        *end = '\0';
+        mkdir(copy, 0755);
+        *end = '/';
+    }
+    free(copy);
+}
+
+static bool mount_at(const char *path, const char *source, const char *type,
+                     unsigned long flags, const char *options)
+{
+    make_folder(path);
+    return mount(source, path, type, flags, options) == 0;
+}
+
+static void mount_kernel_filesystems(void)
+{
+    static const struct {
+        const char *path, *type;
+        const char *needs;      /* NULL if we can do without */
+    } filesystems[] = {
+        { "/proc", "proc", "CONFIG_PROC_FS" },
+        { "/sys", "sysfs", "CONFIG_SYSFS" },
+        { "/dev", "devtmpfs", "CONFIG_DEVTMPFS" },
+        { "/dev/pts", "devpts" },
+        { "/dev/shm", "tmpfs" },
+        { "/tmp", "tmpfs" },
+        { "/sys/kernel/debug", "debugfs" },
+        { "/sys/kernel/tracing", "tracefs" },
+    };
+    static const char *const links[][2] = {
+        { "/dev/fd", "/proc/self/fd" }, { "/dev/stdin", "fd/0" },
+        { "/dev/stdout", "fd/1" }, { "/dev/stderr", "fd/2" },
+    };
+
+    for (size_t i = 0; i < ARRAY_SIZE(filesystems); i++) {
+        const char *type = filesystems[i].type;
+
+        if (!mount_at(filesystems[i].path, type, type, 0, NULL) &&
+            filesystems[i].needs) {
+            fail("cannot mount %s: %m; the kernel needs %s", type,
+                 filesystems[i].needs);
+        }
+    }
+    for (size_t i = 0; i < ARRAY_SIZE(links); i++) {
+        if (symlink(links[i][1], links[i][0])) {
+            fail("cannot make %s: %m", links[i][0]);
+        }
+    }
+}
+
+/*
+ * Load the modules that PARENT/RELEASE/load-order lists. A user's own kernel
+ * has no such folder, or has its drivers built in and refuses ours.
+ */
+static void load_modules(const char *parent)
+{
+    struct utsname system;
+    char name[256];
+    FILE *list;
+
+    uname(&system);
+    list = fopen(format("%s/%s/load-order", parent, system.release), "re");
+    if (!list) {
+        return;
+    }
+    while (fscanf(list, "%255s", name) == 1) {
+        int fd = open(format("%s/%s/%s", parent, system.release, name),
+                      O_RDONLY);
+
+        if (syscall(SYS_finit_module, fd, "", 0) && errno != EEXIST) {
+            fprintf(stderr, "init: cannot load %s: %m\n", name);
+        }
+        close(fd);
+    }
+    fclose(list);
+}
+
+/* /usr itself stays writable, for a working directory such as /usr/src/x. */
+static void mount_image(void)
+{
+    static const char *const folders[] = { IMAGE_FOLDERS };
+
+    if (!mount_at(IMAGE_MOUNT, ROOT_MOUNT_TAG, "9p", MS_RDONLY,
+                  OPTIONS_9P ",cache=loose")) {
+        fail("cannot mount the guest's programs: %m; the kernel needs "
+             "CONFIG_9P_FS and CONFIG_NET_9P_VIRTIO built in");
+    }
+    for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
+        const char *name = folders[i];
+
+        mount_at(format("/usr/%s", name), format(IMAGE_MOUNT "/usr/%s", name),
+                 NULL, MS_BIND, NULL);
+    }
+}
+
+/*
+ * The kernel patches its scheduler while any per-task perf event exists. With
+ * one always open, the code that is decoded later is the code that was traced.
+ */
+static void pin_perf_hooks(void)
+{
+    struct perf_event_attr attr = {
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof(attr),
+        .config = PERF_COUNT_SW_DUMMY,
+        .disabled = 1,
+    };
+
+    syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static void receive_command(Command *command)
+{
+    size_t argc = 0;
+
+    for (;;) {
+        Message message = channel_receive();
+
+        switch (message.type) {
+        case MSG_HOSTNAME:
+            if (sethostname(message.text, message.size)) {
+                fail("cannot set the host name: %m");
+            }
+            break;
+        case MSG_DIRECTORY:
+            command->directory = format("%s", message.text);
+            break;
+        case MSG_ARGUMENT:
+            command->argv = reallocarray(command->argv, argc + 2,
+                                         sizeof(char *));
+            if (!command->argv) {
+                fail("out of memory");
+            }
+            command->argv[argc++] = format("%s", message.text);
+            command->argv[argc] = NULL;
+            break;
+        case MSG_ENVIRONMENT:
+            putenv(format("%s", message.text));
+            break;
+        case MSG_USER:
+            command->user = message.number;
+            break;
+        case MSG_TERMINAL:
+            command->on_terminal = true;
+            command->terminal_size = message.number;
+            break;
+        default:
+            return;
+        }
+    }
+}
+
+static void finish(void)
+{
+    for (;;) {
+        Message message = channel_receive();
+
+        if (message.type == MSG_KEEP_VDSO) {
+            keep_vdso(message.text);
+        } else if (message.type == MSG_KEEP_KERNEL) {
+            keep_kernel(message.text);
+        } else if (message.type == MSG_FINISH) {
+            channel_send(MSG_FINISHED, NULL, 0);
+        }
+    }
+}
+
+int main(void)
+{
+    Command command = { 0 };
+    uint32_t status;
+
+    clearenv();
+    setenv("HOME", "/root", true);
+    setenv("PATH", GUEST_TOOLS_FOLDER ":/usr/sbin:/usr/bin", true);
+
+    mount_kernel_filesystems();
+    load_modules("/tracebed/modules");
+    if (!channel_open()) {
+        fail("no port to the host; the kernel needs CONFIG_VIRTIO_PCI and "
+             "CONFIG_VIRTIO_CONSOLE built in");
+    }
+    channel_send(MSG_READY, NULL, 0);
+    mount_image();
+    load_modules("/usr/lib/modules");
+    /* The CoreSight core needs this, and so brings it if it is a module. */
+    mount("configfs", "/sys/kernel/config", "configfs", 0, NULL);
+    pin_perf_hooks();
+
+    receive_command(&command);
+    /* perf maps its file; but write() goes straight out, in case of a crash. */
+    if (!mount_at(command.directory, WORK_MOUNT_TAG, "9p", 0,
+                  OPTIONS_9P ",cache=mmap,directio") ||
+        chdir(command.directory)) {
+        fail("cannot share %s with the guest: %m", command.directory);
+    }
+    status = htole32(command_run(&command));
+    sync();
+    channel_send(MSG_EXITED, &status, sizeof(status));
+    finish();
+}

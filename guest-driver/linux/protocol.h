@@ -1,0 +1,73 @@
+/*
+ * What the tracebed command and the guest's init say to each other
+ *
+ * They share one virtio serial port. A message is a header and a payload, with
+ * little-endian numbers and strings that have no terminator. A run goes:
+ *
+ *   init: READY
+ *   host: the command's description, then START
+ *   both: input, output and signals, until
+ *   init: EXITED
+ *   host: KEEP_VDSO and KEEP_KERNEL if a recording needs them, then FINISH
+ *   init: FINISHED
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef GUEST_DRIVER_LINUX_PROTOCOL_H
+#define GUEST_DRIVER_LINUX_PROTOCOL_H
+
+#include <stdint.h>
+
+#define PORT_NAME "tracebed"
+#define ROOT_MOUNT_TAG "root"
+#define WORK_MOUNT_TAG "work"
+
+/* The folders of /usr that come from the image. */
+#define IMAGE_FOLDERS "bin", "sbin", "lib", "lib64", "libexec", "share"
+/* Our own programs for the guest. */
+#define GUEST_TOOLS_FOLDER "/tracebed/bin"
+
+/* Linux's limit on one argument. */
+#define MAX_PAYLOAD (128 * 1024)
+
+/* Exit statuses of tracebed's own. The last four are timeout(1)'s. */
+enum {
+    STATUS_PANIC = 123,
+    STATUS_TIMEOUT = 124,
+    STATUS_FAILURE = 125,
+    STATUS_CANNOT_EXECUTE = 126,
+    STATUS_NOT_FOUND = 127,
+};
+
+typedef enum MessageType {
+    /* From the host */
+    MSG_HOSTNAME,
+    MSG_DIRECTORY,      /* where to mount the shared folder, and to start */
+    MSG_ARGUMENT,
+    MSG_ENVIRONMENT,    /* NAME=VALUE */
+    MSG_USER,           /* number: the shared files' owner, if that is not 0 */
+    MSG_TERMINAL,       /* number: rows << 16 | columns; also on a resize */
+    MSG_START,
+    MSG_INPUT,          /* empty at the end; one at a time, see INPUT_TAKEN */
+    MSG_INTERRUPT,
+    MSG_KEEP_VDSO,      /* a folder to write to */
+    MSG_KEEP_KERNEL,    /* likewise */
+    MSG_FINISH,
+
+    /* From init */
+    MSG_READY,
+    MSG_STDOUT,
+    MSG_STDERR,
+    MSG_INPUT_TAKEN,
+    MSG_EXITED,         /* number: the status as a shell would give it */
+    MSG_FINISHED,
+    MSG_FAILED,         /* why init gives up */
+} MessageType;
+
+typedef struct MessageHeader {
+    uint32_t type;
+    uint32_t size;
+} MessageHeader;
+
+#endif

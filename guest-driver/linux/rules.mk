@@ -1,0 +1,56 @@
+# The Linux guests, one for each arch/ARCH.sh, in build/share/tracebed/linux/ARCH.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+GUEST_ARCHES := $(basename $(notdir $(wildcard guest-driver/linux/arch/*.sh)))
+GUEST_CC_arm64 := aarch64-linux-gnu-gcc
+GUEST_CC_armhf := arm-linux-gnueabihf-gcc
+GUEST_CC_ppc64el := powerpc64le-linux-gnu-gcc
+# Static, since the host's cross compiler may be newer than the guest's libc.
+GUEST_CFLAGS := -O2 -g $(WARNINGS) -Wno-missing-field-initializers -static \
+	-pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
+GUEST_TOOLS := $(basename $(notdir $(wildcard guest-driver/linux/bin/*.c)))
+
+BUILD_PACKAGES += cpio kmod $(foreach arch,$(GUEST_ARCHES), \
+	gcc-$(GUEST_CC_$(arch):-gcc=) libc6-dev-$(arch)-cross)
+PRODUCTS += $(addprefix guest-,$(GUEST_ARCHES))
+
+guest_compile = mkdir -p $(@D) && \
+	$(GUEST_CC_$1) $(GUEST_CFLAGS) -o $@ $(filter %.c %.S,$^)
+
+# "make guest-ARCH" makes one guest. Any DIR/NAME.c or DIR/NAME.S compiles to a
+# program for it, build/guest/ARCH/DIR/NAME; further sources are prerequisites.
+define guest_rules
+build/guest/$1/%: %.c | build-packages
+	$$(call guest_compile,$1)
+
+build/guest/$1/%: %.S | build-packages
+	$$(call guest_compile,$1)
+
+build/guest/$1/init: $(wildcard guest-driver/linux/init/*) \
+		guest-driver/linux/protocol.h | build-packages
+	$$(call guest_compile,$1) -s
+
+$2/bin/%: guest-driver/linux/bin/%.c | build-packages
+	$$(call guest_compile,$1) -Wl,--strip-debug
+
+$2/image: FORCE | build-packages
+	@$$(call link_to_cache,guest-driver/linux/image.sh $1)
+
+$2/initrd: $2/image build/guest/$1/init $(addprefix $2/bin/,$(GUEST_TOOLS)) \
+		guest-driver/linux/initrd.sh guest-driver/linux/arch/$1.sh \
+		guest-driver/linux/image.sh $(wildcard guest-driver/linux/etc/*)
+	guest-driver/linux/initrd.sh $2 build/guest/$1/init
+
+.SECONDARY: $(addprefix $2/bin/,$(GUEST_TOOLS))
+.PHONY: guest-$1
+guest-$1: $2/initrd
+endef
+
+# Point the target at the folder that a command prints.
+link_to_cache = folder=$$($1) && mkdir -p $(@D) && \
+	{ [ "$$(readlink $@)" = "$$folder" ] || ln -sfn "$$folder" $@; }
+
+.PHONY: FORCE
+
+$(foreach arch,$(GUEST_ARCHES), \
+	$(eval $(call guest_rules,$(arch),build/share/tracebed/linux/$(arch))))

@@ -1,0 +1,53 @@
+# Helpers for tests that boot Linux. Source it from bash, in place of tap.sh.
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# A boot is slow, so a test runs one function in the guest that leaves files in
+# the shared scratch folder, and then makes its many checks on the host:
+#
+#     record() { perf record -e cs_etm//u -o ls.data ls; }
+#     check "the guest records" in_guest record --cpus 2
+#     check "no driver warns" no_kernel_warning
+#     check "it decodes" ... tracebed perf script -i ls.data ...
+
+# shellcheck source=tests/tap.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../tap.sh"
+
+guest_timeout=${GUEST_TIMEOUT:-900}
+
+# guest_programs ARCH NAME...
+# Bring programs into the scratch folder. tests/linux/rules.mk builds each
+# tests/linux/programs/NAME.c for the Arm guests.
+guest_programs() {
+    local arch=$1 name
+    shift
+    for name in "$@"; do
+        cp "$build/guest/$arch/tests/linux/programs/$name" . || exit
+    done
+}
+
+# in_guest FUNCTION [TRACEBED-RUN-OPTION...]
+# Run FUNCTION in a guest under "set -e", with all the test's other functions
+# defined. The kernel's log is left in dmesg.txt.
+in_guest() {
+    local function=$1
+    shift
+    rm -f dmesg.txt
+    {
+        declare -f
+        echo 'trap "dmesg --raw > dmesg.txt" EXIT'
+        # shellcheck disable=SC2016  # The guest expands it.
+        echo 'trap '\''echo "failed: $BASH_COMMAND" >&2'\'' ERR'
+        echo "set -eE; $function"
+    } > "$function.sh"
+    tracebed run --timeout "$guest_timeout" "$@" -- bash "$function.sh"
+}
+
+# The last guest logged no WARN or oops, and no warning about trace hardware.
+no_kernel_warning() {
+    local drivers='coresight|amba|etm|ete|trbe|tmc|etb|catu|tpiu|funnel'
+    drivers+='|replicator|stm|cti|imc'
+    contains dmesg.txt 'Linux version' &&
+        lacks dmesg.txt 'WARNING:|BUG:|Oops|Call trace|Call Trace' &&
+        lacks dmesg.txt "^<[0-4]>.*[^a-z]($drivers)[^a-z]"
+}

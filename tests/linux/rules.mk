@@ -1,0 +1,7 @@
+# Tests that boot Linux on the Arm boards, and the programs that they trace.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+LINUX_TEST_PROGRAMS := $(basename $(wildcard tests/linux/programs/*.c))
+
+CHECK_NEEDS += $(addprefix build/guest/arm64/,$(LINUX_TEST_PROGRAMS)) \
+	$(addprefix build/guest/armhf/,$(LINUX_TEST_PROGRAMS))

@@ -1,0 +1,67 @@
+/*
+ * Boards, and the platforms that run them
+ *
+ * A board is a device tree. Its platform is all that differs between
+ * architectures in running it: the guest, the emulator and the machine.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TOOLS_BOARD_H
+#define TOOLS_BOARD_H
+
+#include "hw/coresight/topology/topology.h"
+#include "tools/tracebed.h"
+
+#define DEFAULT_BOARD "juno"
+#define KERNEL_HEAD_SIZE 64
+#define VIRTIO_DEVICES 3
+
+typedef struct Board Board;
+
+typedef struct Platform {
+    /* It runs boards whose machine starts with this, and of this word size. */
+    const char *machine;
+    unsigned word_size;
+
+    const char *guest;          /* as in guest-driver/linux/arch/ */
+    const char *uname_machine;  /* the start of what the guest calls itself */
+    const char *emulator;
+    const char *kernel_args;    /* console= at least */
+    unsigned max_cpus;
+    /* Properties that place each virtio PCI device, or NULL for anywhere. */
+    const char *pci_slots[VIRTIO_DEVICES];
+
+    /* What --kernel takes, and whether a file starts like one. */
+    const char *kernel_format;
+    bool (*is_kernel)(const guint8 head[KERNEL_HEAD_SIZE]);
+
+    /* Add -M, -cpu, -smp, -m and the like. May die(). */
+    void (*add_machine_args)(GStrvBuilder *args, const Board *board,
+                             unsigned cpus);
+} Platform;
+
+struct Board {
+    Topology *topology;
+    GBytes *blob;               /* the flattened device tree */
+    const Platform *platform;
+};
+
+extern const Platform platform_arm64, platform_armhf;
+
+/* The file for a board's name, or a file's own path. Dies if there is none. */
+char *board_path(const char *name_or_file);
+/* Likewise dies if the board cannot be used. */
+Board *board_load(const char *name_or_file);
+void board_free(Board *board);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Board, board_free)
+
+/* NULL if no guest calls itself that. */
+const Platform *platform_for_uname(const char *uname_machine);
+
+/* Add a formatted word to a command line. */
+void add_arg(GStrvBuilder *args, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A path at which QEMU can read @content. Nothing is left to clean up. */
+char *memory_file(GBytes *content);
+
+#endif

@@ -1,0 +1,32 @@
+/*
+ * The code of a past boot, kept so that its recordings decode on the host
+ *
+ * Each boot has a host name of its own, which perf writes into every recording.
+ * Its kernel, modules and vDSO are in .tracebed/NAME, in the working directory.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TOOLS_BOOT_CODE_H
+#define TOOLS_BOOT_CODE_H
+
+#include "tools/recording.h"
+
+typedef struct BootCode {
+    char *name;
+    const char *directory;
+    gint64 start_time;          /* in seconds */
+    char *partial;              /* for the guest to fill; NULL if not needed */
+    bool needs_kernel;
+} BootCode;
+
+void boot_code_init(BootCode *boot, const char *directory);
+/* After the command: look for its recordings, and set the last two fields. */
+void boot_code_prepare(BootCode *boot);
+/* Keep what the guest wrote if it is @complete, and free the fields. */
+void boot_code_finish(BootCode *boot, bool complete);
+
+/* The folder kept for @recording, which is at @path; NULL if there is none. */
+char *boot_code_find(const Recording *recording, const char *path);
+
+#endif

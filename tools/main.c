@@ -1,0 +1,73 @@
+/*
+ * The tracebed command: choosing a subcommand
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <fcntl.h>
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "tools/tracebed.h"
+
+static const struct {
+    const char *name;
+    int (*main)(int argc, char **argv);
+    const char *summary;
+} subcommands[] = {
+    { "run", run_main, "Run a command in a Linux guest" },
+    { "shell", shell_main, "Open a shell in a Linux guest" },
+    { "perf", perf_main, "Decode a guest's recording with perf on the host" },
+    { "boards", boards_main, "List the boards" },
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("Usage: tracebed SUBCOMMAND [ARGUMENT...]\n"
+          "       tracebed --help | --version\n\n"
+          "Emulated machines with Arm CoreSight and POWER IMC trace hardware.\n"
+          "\n", stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
+        fprintf(stream, "  %-10s%s\n", subcommands[i].name,
+                subcommands[i].summary);
+    }
+    fputs("\nEach subcommand takes --help. To begin:\n\n"
+          "  tracebed run -- perf record -e cs_etm//u ls\n"
+          "  tracebed perf report\n", stream);
+}
+
+/* Otherwise the next file to be opened would take a closed stream's place. */
+static void open_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd) {
+            die("cannot open /dev/null: %m");
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    open_standard_streams();
+    setlocale(LC_CTYPE, "");
+
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_FAILURE;
+    }
+    if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h")) {
+        print_usage(stdout);
+        return 0;
+    }
+    if (g_str_equal(argv[1], "--version")) {
+        puts("tracebed " TRACEBED_VERSION);
+        return 0;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
+        if (g_str_equal(argv[1], subcommands[i].name)) {
+            return subcommands[i].main(argc - 1, argv + 1);
+        }
+    }
+    die("unknown subcommand '%s'; see 'tracebed --help'", argv[1]);
+}

@@ -1,0 +1,26 @@
+# The tracebed command, and the perf that it decodes with.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+TOOL_SOURCES := $(wildcard tools/*.c hw/coresight/topology/*.c)
+TOOL_OBJECTS := $(TOOL_SOURCES:%.c=build/obj/tool/%.o)
+
+PRODUCTS += tracebed
+
+build/obj/tool/%.o: %.c VERSION | build-packages
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(WARNINGS) -Wno-missing-field-initializers -MMD -MP \
+		-D_GNU_SOURCE -DTRACEBED_VERSION='"$(VERSION)"' -I. \
+		$$(pkg-config --cflags gio-unix-2.0) -c -o $@ $<
+
+build/bin/tracebed: $(TOOL_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $$(pkg-config --libs gio-unix-2.0) -lfdt
+
+build/share/tracebed/host-perf: FORCE | build-packages
+	@$(call link_to_cache,tools/host-perf.sh)
+
+# All that the command needs, but for an emulator and a guest.
+.PHONY: tracebed
+tracebed: build/bin/tracebed build/share/tracebed/host-perf $(BOARDS)
+
+-include $(TOOL_OBJECTS:.o=.d)

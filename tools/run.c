@@ -1,0 +1,181 @@
+/*
+ * "tracebed run" and "tracebed shell": checking what the user asked for
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/session.h"
+
+#define SHARING_HELP \
+    "The working directory is shared with the guest, at the same path.\n" \
+    "The exit status is the command's, or 123 for a kernel panic, 124 for a\n" \
+    "timeout, 125 for another failure of tracebed, 126 if the command\n" \
+    "cannot be executed and 127 if it is not found."
+
+static unsigned parse_number(const char *option, const char *text, unsigned max)
+{
+    guint64 number;
+
+    if (!g_ascii_string_to_unsigned(text, 10, 1, max, &number, NULL)) {
+        die("%s takes a whole number from 1 to %u, not '%s'", option, max,
+            text);
+    }
+    return number;
+}
+
+/* QEMU would jump into any file, and the guest would hang without a word. */
+static void check_kernel(const char *path, const Platform *platform)
+{
+    guint8 head[KERNEL_HEAD_SIZE] = { 0 };
+    int fd = open(path, O_RDONLY | O_NONBLOCK);
+
+    if (fd < 0 || read(fd, head, sizeof(head)) < 0) {
+        die("cannot read the kernel '%s': %m", path);
+    }
+    close(fd);
+    if (!platform->is_kernel(head)) {
+        die("'%s' is not %s", path, platform->kernel_format);
+    }
+}
+
+static void refuse_overlap(const char *directory, const char *needed,
+                           bool also_below)
+{
+    if (path_is_within(needed, directory) ||
+        (also_below && path_is_within(directory, needed))) {
+        die("cannot share the working directory %s: the guest needs its own %s;"
+            " change to another", directory, needed);
+    }
+}
+
+static char *directory_to_share(void)
+{
+    static const char *const image_folders[] = { IMAGE_FOLDERS };
+    char *directory = getcwd(NULL, 0);
+
+    if (!directory) {
+        die("cannot find the working directory: %m");
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(image_folders); i++) {
+        g_autofree char *path = g_strconcat("/usr/", image_folders[i], NULL);
+
+        refuse_overlap(directory, path, true);
+    }
+    refuse_overlap(directory, "/proc", true);
+    refuse_overlap(directory, "/sys", true);
+    refuse_overlap(directory, "/dev", false);
+    refuse_overlap(directory, "/etc", false);
+    refuse_overlap(directory, GUEST_TOOLS_FOLDER, true);
+    return directory;
+}
+
+static void G_GNUC_PRINTF(2, 3) write_own(const char *name, const char *format,
+                                          ...)
+{
+    g_autofree char *path = g_strconcat("/proc/self/", name, NULL);
+    int fd = open(path, O_WRONLY);
+    va_list args;
+
+    va_start(args, format);
+    vdprintf(fd, format, args);
+    va_end(args);
+    close(fd);
+}
+
+/*
+ * The guest's perf runs as root, and refuses files of other users. In a user
+ * namespace, QEMU shows the user's files as root's, and gains no access to
+ * anyone else's. If the host allows none, init sees to it: see MSG_USER.
+ */
+static void appear_as_root(void)
+{
+    uid_t user = geteuid();
+    gid_t group = getegid();
+
+    if (user != 0 && unshare(CLONE_NEWUSER) == 0) {
+        write_own("setgroups", "deny");
+        write_own("uid_map", "0 %u 1", user);
+        write_own("gid_map", "0 %u 1", group);
+    }
+}
+
+static int run_guest(char **argv, const char *parameters, const char *summary,
+                     char **default_command)
+{
+    g_autofree char *board_name = NULL;
+    g_autofree char *cpus = NULL;
+    g_autofree char *kernel = NULL;
+    g_autofree char *timeout = NULL;
+    g_autofree char *directory = NULL;
+    g_auto(GStrv) qemu_args = NULL;
+    g_autoptr(Board) board = NULL;
+    /* As file names, values are taken as they are in any locale. */
+    const GOptionEntry entries[] = {
+        { "board", 0, 0, G_OPTION_ARG_FILENAME, &board_name,
+          "A board's name or device tree (default: " DEFAULT_BOARD ")",
+          "NAME|FILE" },
+        { "cpus", 0, 0, G_OPTION_ARG_FILENAME, &cpus,
+          "The number of CPUs (default: the board's)", "N" },
+        { "kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel,
+          "A kernel image to boot in place of Debian's", "FILE" },
+        { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
+          "Give up after this long, boot included", "SECONDS" },
+        { "qemu-arg", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &qemu_args,
+          "Add one word to QEMU's command line; may be repeated", "WORD" },
+        { NULL }
+    };
+    SessionOptions options = {
+        .command = parse_options(argv, parameters, summary, entries),
+        .on_terminal = default_command && isatty(STDIN_FILENO),
+    };
+
+    if (!*options.command) {
+        options.command = default_command;
+    }
+    if (!options.command) {
+        die("no command to run; see 'tracebed run --help'");
+    }
+    if (timeout) {
+        options.timeout = parse_number("--timeout", timeout, G_MAXINT);
+    }
+    /* This works only before GLib starts a thread, as it may to run dtc. */
+    appear_as_root();
+    board = board_load(board_name ?: DEFAULT_BOARD);
+    if (kernel) {
+        check_kernel(kernel, board->platform);
+    }
+    directory = directory_to_share();
+    options.qemu = (EmulatorOptions) {
+        .board = board,
+        .cpus = cpus ? parse_number("--cpus", cpus, board->platform->max_cpus)
+                     : board->topology->cpu_count,
+        .kernel = kernel,
+        .directory = directory,
+        .extra_args = qemu_args,
+    };
+    return session_run(&options);
+}
+
+int run_main(int argc, char **argv)
+{
+    return run_guest(argv, "-- COMMAND...",
+                     "Boot Linux on a board and run COMMAND in it.\n"
+                     SHARING_HELP, NULL);
+}
+
+int shell_main(int argc, char **argv)
+{
+    char *bash[] = { "bash", NULL };
+
+    return run_guest(argv, "[-- COMMAND...]",
+                     "Boot Linux on a board and run bash, or COMMAND, on a "
+                     "terminal.\n" SHARING_HELP, bash);
+}

@@ -1,0 +1,383 @@
+/*
+ * The host's side of a run: talking to the guest's init until the command ends
+ *
+ * One loop serves the guest, our own streams and signals. Nothing in it blocks,
+ * so a timeout or Ctrl-C works even when the guest or a reader has stalled.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/boot-code.h"
+#include "tools/console.h"
+#include "tools/session.h"
+#include "tools/terminal.h"
+
+typedef enum Stage {
+    STAGE_BOOTING,
+    STAGE_RUNNING,
+    STAGE_FINISHING,
+} Stage;
+
+typedef enum Outcome {
+    OUTCOME_NONE,
+    OUTCOME_FINISHED,
+    OUTCOME_SIGNAL,
+    OUTCOME_TIMEOUT,
+    OUTCOME_PANIC,
+    OUTCOME_QEMU_EXITED,
+    OUTCOME_FAILED,
+} Outcome;
+
+typedef struct Session {
+    const SessionOptions *options;
+    Emulator qemu;
+    Console console;
+    BootCode boot;
+    int signal_fd;
+
+    Stage stage;
+    bool wants_input;
+    bool interrupted;
+    GByteArray *to_guest;
+    GByteArray *from_guest;
+    GByteArray *output;         /* what output_fd has yet to take */
+    int output_fd;
+
+    Outcome outcome;
+    int status;                 /* the command's, from STAGE_FINISHING on */
+    int signal;                 /* with OUTCOME_SIGNAL */
+    char *failure;              /* with OUTCOME_FAILED */
+} Session;
+
+static void end_on_signal(Session *s, int signal)
+{
+    s->outcome = OUTCOME_SIGNAL;
+    s->signal = signal;
+}
+
+static void end_on_failure(Session *s, char *failure)
+{
+    g_free(s->failure);
+    s->outcome = OUTCOME_FAILED;
+    s->failure = failure;
+}
+
+static void send_message(Session *s, MessageType type, const void *payload,
+                         size_t size)
+{
+    MessageHeader header = { GUINT32_TO_LE(type), GUINT32_TO_LE(size) };
+
+    g_byte_array_append(s->to_guest, (void *)&header, sizeof(header));
+    g_byte_array_append(s->to_guest, payload, size);
+}
+
+static void send_text(Session *s, MessageType type, const char *text)
+{
+    send_message(s, type, text, strlen(text));
+}
+
+static void send_number(Session *s, MessageType type, uint32_t number)
+{
+    number = GUINT32_TO_LE(number);
+    send_message(s, type, &number, sizeof(number));
+}
+
+static void start_command(Session *s)
+{
+    send_text(s, MSG_HOSTNAME, s->boot.name);
+    send_text(s, MSG_DIRECTORY, s->options->qemu.directory);
+    send_number(s, MSG_USER, geteuid());
+    for (char **word = s->options->command; *word; word++) {
+        send_text(s, MSG_ARGUMENT, *word);
+    }
+    if (s->options->on_terminal) {
+        g_autofree char *term = g_strconcat("TERM=", g_getenv("TERM"), NULL);
+
+        send_text(s, MSG_ENVIRONMENT, term);
+        send_number(s, MSG_TERMINAL, terminal_size());
+        terminal_make_raw();
+    }
+    send_text(s, MSG_START, "");
+    s->stage = STAGE_RUNNING;
+    s->wants_input = true;
+}
+
+static void finish(Session *s)
+{
+    alarm(0);
+    terminal_restore();
+    boot_code_prepare(&s->boot);
+    if (s->boot.partial) {
+        send_text(s, MSG_KEEP_VDSO, s->boot.partial);
+        if (s->boot.needs_kernel) {
+            send_text(s, MSG_KEEP_KERNEL, s->boot.partial);
+        }
+    }
+    send_text(s, MSG_FINISH, "");
+    s->stage = STAGE_FINISHING;
+    s->wants_input = false;
+}
+
+static void handle_message(Session *s, uint32_t type, const guint8 *payload,
+                           size_t size)
+{
+    if (type == MSG_READY && s->stage == STAGE_BOOTING) {
+        start_command(s);
+    } else if (type == MSG_STDOUT || type == MSG_STDERR) {
+        s->output_fd = type == MSG_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
+        g_byte_array_append(s->output, payload, size);
+    } else if (type == MSG_INPUT_TAKEN) {
+        s->wants_input = s->stage == STAGE_RUNNING;
+    } else if (type == MSG_EXITED && size && s->stage == STAGE_RUNNING) {
+        s->status = payload[0];
+        finish(s);
+    } else if (type == MSG_FINISHED && s->stage == STAGE_FINISHING) {
+        s->outcome = OUTCOME_FINISHED;
+    } else if (type == MSG_FAILED) {
+        end_on_failure(s, g_strndup((const char *)payload, size));
+    } else {
+        end_on_failure(s, g_strdup("the guest sent an unexpected message"));
+    }
+}
+
+/* Pending output holds back the messages behind it, and so the guest. */
+static void handle_messages(Session *s)
+{
+    MessageHeader header;
+
+    while (!s->outcome && !s->output->len &&
+           s->from_guest->len >= sizeof(header)) {
+        size_t size;
+
+        memcpy(&header, s->from_guest->data, sizeof(header));
+        size = GUINT32_FROM_LE(header.size);
+        if (size > MAX_PAYLOAD) {
+            end_on_failure(s, g_strdup("the guest sent an oversized message"));
+        } else if (s->from_guest->len < sizeof(header) + size) {
+            return;
+        } else {
+            handle_message(s, GUINT32_FROM_LE(header.type),
+                           s->from_guest->data + sizeof(header), size);
+            g_byte_array_remove_range(s->from_guest, 0, sizeof(header) + size);
+        }
+    }
+}
+
+static void read_channel(Session *s)
+{
+    guint8 data[MAX_PAYLOAD];
+    ssize_t count = read(s->qemu.channel, data, sizeof(data));
+
+    if (count > 0) {
+        g_byte_array_append(s->from_guest, data, count);
+    } else if (count == 0 || errno != EAGAIN) {
+        s->outcome = OUTCOME_QEMU_EXITED;
+    }
+}
+
+static void read_input(Session *s)
+{
+    guint8 data[MAX_PAYLOAD];
+    ssize_t count = read(STDIN_FILENO, data, sizeof(data));
+
+    if (count >= 0 || errno != EAGAIN) {
+        send_message(s, MSG_INPUT, data, MAX(count, 0));
+        s->wants_input = false;
+    }
+}
+
+/* Write some of @pending. Returns false, with errno, if @fd takes no more. */
+static bool write_some(int fd, GByteArray *pending, size_t limit)
+{
+    ssize_t count = write(fd, pending->data, MIN(pending->len, limit));
+
+    g_byte_array_remove_range(pending, 0, MAX(count, 0));
+    return count >= 0 || errno == EAGAIN;
+}
+
+static void write_output(Session *s)
+{
+    /* A pipe that polls as writable takes this much without blocking. */
+    if (write_some(s->output_fd, s->output, PIPE_BUF)) {
+        return;
+    }
+    if (errno == EPIPE) {
+        end_on_signal(s, SIGPIPE);
+    } else {
+        end_on_failure(s, g_strdup_printf("cannot write the command's output: "
+                                          "%s", g_strerror(errno)));
+    }
+}
+
+static void handle_signal(Session *s)
+{
+    struct signalfd_siginfo info;
+
+    if (read(s->signal_fd, &info, sizeof(info)) != sizeof(info)) {
+        return;
+    }
+    if (info.ssi_signo == SIGALRM) {
+        s->outcome = OUTCOME_TIMEOUT;
+    } else if (info.ssi_signo == SIGWINCH) {
+        if (s->stage == STAGE_RUNNING && s->options->on_terminal) {
+            send_number(s, MSG_TERMINAL, terminal_size());
+        }
+    } else if (info.ssi_signo == SIGINT && s->stage == STAGE_RUNNING &&
+               !s->interrupted) {
+        /* The first goes to the command, so that perf can finish its file. */
+        send_text(s, MSG_INTERRUPT, "");
+        s->interrupted = true;
+    } else {
+        end_on_signal(s, info.ssi_signo);
+    }
+}
+
+static int catch_signals(void)
+{
+    static const int caught[] = {
+        SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGWINCH,
+    };
+    sigset_t signals;
+    int fd;
+
+    sigemptyset(&signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(caught); i++) {
+        struct sigaction action;
+
+        /* Leave it to nohup and to background jobs to ignore some. */
+        sigaction(caught[i], NULL, &action);
+        if (action.sa_handler != SIG_IGN || caught[i] == SIGALRM) {
+            sigaddset(&signals, caught[i]);
+        }
+    }
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    fd = signalfd(-1, &signals, SFD_CLOEXEC);
+    if (fd < 0) {
+        die("cannot catch signals: %m");
+    }
+    return fd;
+}
+
+static void serve_once(Session *s)
+{
+    enum { SIGNALS, CONSOLE, FROM_GUEST, TO_GUEST, INPUT, OUTPUT };
+    struct pollfd fds[] = {
+        [SIGNALS] = { s->signal_fd, POLLIN },
+        [CONSOLE] = { s->console.closed ? -1 : s->qemu.console, POLLIN },
+        [FROM_GUEST] = { s->output->len ? -1 : s->qemu.channel, POLLIN },
+        [TO_GUEST] = { s->to_guest->len ? s->qemu.channel : -1, POLLOUT },
+        [INPUT] = { s->wants_input && !s->to_guest->len ? STDIN_FILENO : -1,
+                    POLLIN },
+        [OUTPUT] = { s->output->len ? s->output_fd : -1, POLLOUT },
+    };
+
+    poll(fds, G_N_ELEMENTS(fds), -1);
+    if (fds[TO_GUEST].revents &&
+        !write_some(s->qemu.channel, s->to_guest, SIZE_MAX)) {
+        g_byte_array_set_size(s->to_guest, 0);
+    }
+    if (fds[INPUT].revents) {
+        read_input(s);
+    }
+    if (fds[OUTPUT].revents) {
+        write_output(s);
+    }
+    if (fds[FROM_GUEST].revents) {
+        read_channel(s);
+    }
+    handle_messages(s);
+    if (fds[CONSOLE].revents || s->outcome) {
+        console_read(&s->console, s->qemu.console);
+    }
+    if (s->console.panic_ended && !s->outcome) {
+        s->outcome = OUTCOME_PANIC;
+    }
+    if (fds[SIGNALS].revents && !s->outcome) {
+        handle_signal(s);
+    }
+}
+
+/* End as the signal would have ended us, which tells a shell to stop too. */
+static int raise_signal(int number)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, number);
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &signals, NULL);
+    raise(number);
+    return 128 + number;
+}
+
+static int report_outcome(const Session *s, int qemu_status)
+{
+    const char *when = s->stage == STAGE_BOOTING ? "while the guest was booting"
+                                                 : "while the command ran";
+    int status = STATUS_FAILURE;
+
+    if (s->outcome == OUTCOME_FINISHED) {
+        return s->interrupted && s->status == 128 + SIGINT ?
+               raise_signal(SIGINT) : s->status;
+    } else if (s->outcome == OUTCOME_SIGNAL) {
+        return raise_signal(s->signal);
+    } else if (s->outcome == OUTCOME_FAILED) {
+        report("%s", s->failure);
+    } else if (s->console.panic) {
+        report("kernel panic %s: %s", when, s->console.panic);
+        status = STATUS_PANIC;
+    } else if (s->outcome == OUTCOME_TIMEOUT) {
+        report("timed out after %u s %s", s->options->timeout, when);
+        status = STATUS_TIMEOUT;
+    } else if (WIFSIGNALED(qemu_status)) {
+        report("QEMU died %s: %s", when, g_strsignal(WTERMSIG(qemu_status)));
+    } else if (WEXITSTATUS(qemu_status)) {
+        report("QEMU failed with status %d", WEXITSTATUS(qemu_status));
+    } else {
+        report("the machine was powered off or reset %s", when);
+    }
+    console_print_tail(&s->console);
+    return status;
+}
+
+int session_run(const SessionOptions *options)
+{
+    g_autoptr(GByteArray) to_guest = g_byte_array_new();
+    g_autoptr(GByteArray) from_guest = g_byte_array_new();
+    g_autoptr(GByteArray) output = g_byte_array_new();
+    Session s = {
+        .options = options,
+        .signal_fd = catch_signals(),
+        .to_guest = to_guest,
+        .from_guest = from_guest,
+        .output = output,
+    };
+    int status;
+
+    boot_code_init(&s.boot, options->qemu.directory);
+    s.qemu = emulator_start(&options->qemu);
+    alarm(options->timeout);
+    while (!s.outcome) {
+        serve_once(&s);
+    }
+    terminal_restore();
+    status = emulator_stop(&s.qemu);
+    boot_code_finish(&s.boot, s.outcome == OUTCOME_FINISHED);
+
+    status = report_outcome(&s, status);
+    console_clear(&s.console);
+    g_free(s.failure);
+    return status;
+}

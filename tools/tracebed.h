@@ -1,0 +1,43 @@
+/*
+ * What the parts of the tracebed command share
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TOOLS_TRACEBED_H
+#define TOOLS_TRACEBED_H
+
+#include <stdbool.h>
+#include <glib.h>
+
+#include "guest-driver/linux/protocol.h"
+
+/* The subcommands. argv[0] is their name, and they return the exit status. */
+int run_main(int argc, char **argv);
+int shell_main(int argc, char **argv);
+int perf_main(int argc, char **argv);
+int boards_main(int argc, char **argv);
+
+/* Print "tracebed: " and a line to stderr. */
+void report(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Report, and exit with STATUS_FAILURE. */
+G_NORETURN void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/*
+ * Take the options out of argv, up to the first other word or "--", and return
+ * the words that follow. Handles --help, and dies on a bad option.
+ */
+char **parse_options(char **argv, const char *parameters, const char *summary,
+                     const GOptionEntry *entries);
+
+/* A path below the folder that holds bin/ and share/. Dies if it is missing. */
+char *installed_path(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The names in a folder, sorted; none if it cannot be read. */
+GStrv list_folder(const char *path);
+/* Does not follow symbolic links. */
+void remove_tree(const char *path);
+/* Whether @path is @folder or below it. Both are canonical. */
+bool path_is_within(const char *path, const char *folder);
+
+#endif
