@@ -3,7 +3,7 @@
  *
  * It makes scattered pages look like one buffer to an ETR. A list of tables
  * starts at SLADDR; each maps the next 1 MiB of input addresses from INADDR.
- * While disabled it fails every access, so that a missed enable shows.
+ * We chose that a disabled CATU acts as in pass-through mode.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -121,16 +121,13 @@ bool catu_access(CoreSightCATU *s, uint64_t address, void *data, size_t size,
 {
     CoreSightComponent *c = &s->parent_obj;
 
-    if (!s->enabled) {
-        coresight_guest_error(c, "access while disabled");
-        return false;
-    }
     for (size_t done = 0, count; done < size; done += count) {
         uint64_t offset = (address + done) % CATU_PAGE_SIZE;
         uint64_t page = address + done - offset;
 
         count = MIN(size - done, CATU_PAGE_SIZE - offset);
-        if (s->translates && !find_page(s, address + done, &page)) {
+        if (s->enabled && s->translates &&
+            !find_page(s, address + done, &page)) {
             coresight_guest_error(c, "cannot translate 0x%" PRIx64,
                                   address + done);
             return false;

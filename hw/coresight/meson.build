@@ -2,17 +2,21 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: files(
   'atb.c',
   'catu.c',
   'component.c',
+  'cti.c',
   'etb10.c',
   'funnel.c',
   'protocol/formatter.c',
+  'protocol/stp.c',
   'replicator.c',
   'rom-table.c',
   'sink.c',
+  'stm.c',
   'tmc.c',
   'tmc-etr.c',
   'tmc-ram.c',
   'tpiu.c',
 ))
+specific_ss.add(when: 'CONFIG_CORESIGHT', if_true: files('cpu-debug.c'))
 
 system_ss.add(when: 'CONFIG_CORESIGHT', if_true: [fdt, files(
   'topology/check.c',

@@ -1,0 +1,238 @@
+/*
+ * PC sampling through an Arm CPU's external debug interface
+ *
+ * A sample does not stop the CPU, so that a stuck one can be sampled too. It is
+ * the PC as TCG last stored it: the start of the block that is running. There
+ * is no halting debug, and the OS lock here is not the CPU's OSLAR_EL1.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qapi/error.h"
+#include "hw/coresight/component-types.h"
+#include "hw/qdev-properties.h"
+#include "hw/registerfields.h"
+#include "target/arm/cpu.h"
+#include "target/arm/internals.h"
+
+REG32(EDPCSRLO, 0x0a0)
+REG32(EDCIDSR, 0x0a4)
+REG32(EDVIDSR, 0x0a8)
+    FIELD(EDVIDSR, VMID, 0, 8)
+    FIELD(EDVIDSR, HV, 28, 1)
+    FIELD(EDVIDSR, E3, 29, 1)
+    FIELD(EDVIDSR, E2, 30, 1)
+    FIELD(EDVIDSR, NS, 31, 1)
+REG32(EDPCSRHI, 0x0ac)
+REG32(EDOSLAR, 0x300)
+    FIELD(EDOSLAR, OSLK, 0, 1)
+REG32(EDPRCR, 0x310)
+    FIELD(EDPRCR, CORENPDRQ, 0, 1)
+    FIELD(EDPRCR, COREPURQ, 3, 1)
+REG32(EDPRSR, 0x314)
+    FIELD(EDPRSR, PU, 0, 1)
+    FIELD(EDPRSR, OSLK, 5, 1)
+REG32(EDMIDR, 0xd00)
+
+#define NO_SAMPLE 0xffffffff
+#define DEVID_PC_CID_AND_VID 3
+#define DEVID1_NO_PC_OFFSET 1
+#define DEVAFF_RES1 BIT(31)
+#define VTTBR_VMID_SHIFT 48
+
+OBJECT_DECLARE_SIMPLE_TYPE(CoreSightCPUDebug, CORESIGHT_CPU_DEBUG)
+
+struct CoreSightCPUDebug {
+    CoreSightComponent parent_obj;
+
+    ARMCPU *cpu;
+
+    bool os_locked;
+    uint32_t edprcr;
+
+    /* The rest of the last sample. */
+    uint32_t pc_high;
+    uint32_t context_id;
+    uint32_t edvidsr;
+};
+
+static uint32_t sample_state(CPUARMState *env)
+{
+    int el = arm_current_el(env);
+    uint32_t state = 0;
+
+    if (el < 2) {
+        state = FIELD_DP32(state, EDVIDSR, VMID,
+                           env->cp15.vttbr_el2 >> VTTBR_VMID_SHIFT);
+    }
+    state = FIELD_DP32(state, EDVIDSR, HV, is_a64(env));
+    state = FIELD_DP32(state, EDVIDSR, E3, el == 3);
+    state = FIELD_DP32(state, EDVIDSR, E2, el == 2);
+    return FIELD_DP32(state, EDVIDSR, NS, !arm_is_secure(env));
+}
+
+/* The CPU may be running: each field is recent, but they may not agree. */
+static uint32_t take_sample(CoreSightCPUDebug *s)
+{
+    CPUARMState *env = &s->cpu->env;
+    uint64_t pc;
+
+    if (s->os_locked) {
+        coresight_guest_error(&s->parent_obj, "PC sampled under the OS lock");
+        return NO_SAMPLE;
+    }
+    if (s->cpu->power_state == PSCI_OFF) {
+        return NO_SAMPLE;
+    }
+    pc = is_a64(env) ? env->pc : env->regs[15] | env->thumb;
+    /* The software lock takes the side effects from a read. */
+    if (!s->parent_obj.locked) {
+        s->pc_high = pc >> 32;
+        s->context_id = env->cp15.contextidr_el[1];
+        s->edvidsr = sample_state(env);
+    }
+    return pc;
+}
+
+static bool is_powered(CoreSightCPUDebug *s)
+{
+    return s->cpu->power_state != PSCI_OFF ||
+           FIELD_EX32(s->edprcr, EDPRCR, COREPURQ);
+}
+
+static bool cpu_debug_read(CoreSightComponent *c, hwaddr offset,
+                           uint32_t *value)
+{
+    CoreSightCPUDebug *s = CORESIGHT_CPU_DEBUG(c);
+
+    switch (offset) {
+    case A_EDPCSRLO:
+        *value = take_sample(s);
+        return true;
+    case A_EDCIDSR:
+        *value = s->context_id;
+        return true;
+    case A_EDVIDSR:
+        *value = s->edvidsr;
+        return true;
+    case A_EDPCSRHI:
+        *value = s->pc_high;
+        return true;
+    case A_EDPRCR:
+        *value = s->edprcr;
+        return true;
+    case A_EDPRSR:
+        *value = FIELD_DP32(0, EDPRSR, PU, is_powered(s)) |
+                 FIELD_DP32(0, EDPRSR, OSLK, s->os_locked);
+        return true;
+    case A_EDMIDR:
+        *value = s->cpu->midr;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool cpu_debug_write(CoreSightComponent *c, hwaddr offset,
+                            uint32_t value)
+{
+    CoreSightCPUDebug *s = CORESIGHT_CPU_DEBUG(c);
+
+    switch (offset) {
+    case A_EDOSLAR:
+        s->os_locked = FIELD_EX32(value, EDOSLAR, OSLK);
+        return true;
+    case A_EDPRCR:
+        s->edprcr = value & (R_EDPRCR_CORENPDRQ_MASK | R_EDPRCR_COREPURQ_MASK);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool cpu_debug_is_enabled(CoreSightComponent *c)
+{
+    return !CORESIGHT_CPU_DEBUG(c)->os_locked;
+}
+
+static void cpu_debug_reset_hold(Object *obj, ResetType type)
+{
+    CoreSightCPUDebug *s = CORESIGHT_CPU_DEBUG(obj);
+
+    coresight_reset_hold(obj, type);
+    s->os_locked = true;
+    s->edprcr = 0;
+    s->pc_high = 0;
+    s->context_id = 0;
+    s->edvidsr = 0;
+}
+
+static void cpu_debug_init(Object *obj)
+{
+    /* A Cortex-A57's, whatever the CPU: Linux binds to few others. */
+    CORESIGHT_COMPONENT(obj)->id = (CoreSightIdentity) {
+        .pid = 0x000bbd07,
+        .devarch = 0x47706a15,
+        .devid = DEVID_PC_CID_AND_VID,
+        .devid1 = DEVID1_NO_PC_OFFSET,
+        .devtype = 0x15,
+        .authstatus = 0x0e,         /* non-invasive debug alone is enabled */
+    };
+}
+
+static void cpu_debug_realize(DeviceState *dev, Error **errp)
+{
+    CoreSightCPUDebug *s = CORESIGHT_CPU_DEBUG(dev);
+
+    if (!s->cpu) {
+        error_setg(errp, "the \"cpu\" link is not set");
+        return;
+    }
+    s->parent_obj.id.devaff = arm_cpu_mp_affinity(s->cpu) | DEVAFF_RES1;
+}
+
+static const VMStateDescription vmstate_cpu_debug = {
+    .name = TYPE_CORESIGHT_CPU_DEBUG,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_CORESIGHT_COMPONENT(parent_obj, CoreSightCPUDebug),
+        VMSTATE_BOOL(os_locked, CoreSightCPUDebug),
+        VMSTATE_UINT32(edprcr, CoreSightCPUDebug),
+        VMSTATE_UINT32(pc_high, CoreSightCPUDebug),
+        VMSTATE_UINT32(context_id, CoreSightCPUDebug),
+        VMSTATE_UINT32(edvidsr, CoreSightCPUDebug),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static const Property cpu_debug_properties[] = {
+    DEFINE_PROP_LINK("cpu", CoreSightCPUDebug, cpu, TYPE_ARM_CPU, ARMCPU *),
+};
+
+static void cpu_debug_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+    DeviceClass *dc = DEVICE_CLASS(klass);
+
+    cc->read = cpu_debug_read;
+    cc->write = cpu_debug_write;
+    cc->is_enabled = cpu_debug_is_enabled;
+    dc->realize = cpu_debug_realize;
+    dc->vmsd = &vmstate_cpu_debug;
+    device_class_set_props(dc, cpu_debug_properties);
+    RESETTABLE_CLASS(klass)->phases.hold = cpu_debug_reset_hold;
+}
+
+static const TypeInfo cpu_debug_types[] = {
+    {
+        .name = TYPE_CORESIGHT_CPU_DEBUG,
+        .parent = TYPE_CORESIGHT_COMPONENT,
+        .instance_size = sizeof(CoreSightCPUDebug),
+        .instance_init = cpu_debug_init,
+        .class_init = cpu_debug_class_init,
+    },
+};
+
+DEFINE_TYPES(cpu_debug_types)
