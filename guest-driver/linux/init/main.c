@@ -221,9 +221,9 @@ int main(void)
     pin_perf_hooks();
 
     receive_command(&command);
-    /* perf maps its file; but write() goes straight out, in case of a crash. */
+    /* perf record maps its file, writable. */
     if (!mount_at(command.directory, WORK_MOUNT_TAG, "9p", 0,
-                  OPTIONS_9P ",cache=mmap,directio") ||
+                  OPTIONS_9P ",cache=mmap") ||
         chdir(command.directory)) {
         fail("cannot share %s with the guest: %m", command.directory);
     }
