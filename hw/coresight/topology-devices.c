@@ -12,9 +12,6 @@
 #include "hw/coresight/trace-unit-types.h"
 #include "qapi/error.h"
 
-/* TODO: drop these, and the ROM table's special cases, once all exist. */
-#pragma weak atb_connect
-#pragma weak coresight_rom_table_add
 #pragma weak trace_unit_attach_cpu
 
 #define TYPE_PREFIX "coresight-"
@@ -80,19 +77,13 @@ bool coresight_system_create(CoreSightSystem *system, Object *machine,
         Object *device;
 
         if (!object_class_by_name(type)) {
-            if (node == rom_table(topology)) {
-                g_ptr_array_remove_index(topology->nodes, i);
-                break;
-            }
             error_setg(errp, "%s: this QEMU has no %s", node->path, type);
             return false;
         }
         device = object_new(type);
         system->devices[i] = DEVICE(device);
         object_property_add_child(container, node->name, device);
-        if (object_property_find(device, "name")) {
-            object_property_set_str(device, "name", node->name, &error_abort);
-        }
+        object_property_set_str(device, "name", node->name, &error_abort);
         if (!apply_settings(node, device, errp)) {
             error_prepend(errp, "%s: ", node->path);
             return false;
@@ -130,8 +121,7 @@ bool coresight_system_attach_cpu(CoreSightSystem *system, CPUState *cpu,
                                      &error_abort);
         }
     }
-    if (topology_is(rom_table(topology), "rom-table") &&
-        object_property_find(OBJECT(cpu), "mdrar")) {
+    if (object_property_find(OBJECT(cpu), "mdrar")) {
     object_property_set_uint(OBJECT(cpu), "mdrar",
                              frame_address(rom_table(topology)) |
                              ROM_ADDRESS_VALID, &error_abort);
@@ -192,8 +182,7 @@ bool coresight_system_realize(CoreSightSystem *system, Error **errp)
         const TopologyNode *rom = rom_table(topology);
 
         connect_outputs(system, node);
-        if (topology_is(rom, "rom-table") &&
-            node != rom && node->kind->has_frame &&
+        if (node != rom && node->kind->has_frame &&
             !coresight_rom_table_add(system->devices[rom->index],
                                      frame_address(node), errp)) {
             return false;
