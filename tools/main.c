@@ -20,6 +20,7 @@ static const struct {
     { "shell", shell_main, "Open a shell in a Linux guest" },
     { "perf", perf_main, "Decode a guest's recording with perf on the host" },
     { "boards", boards_main, "List the boards" },
+    { "topology", topology_main, "Show a board's trace hardware" },
 };
 
 static void print_usage(FILE *stream)

@@ -92,7 +92,7 @@ static bool check_source(const char *text, GError **error)
     bool has_version = strstr(code, "/dts-v1/") || strstr(code, "/include/");
     int depth = -1, nodes = 0;
 
-    if ((has_version || strstr(text, ".dtsi")) &&
+    if ((has_version || strstr(text, ".dts")) &&
         g_regex_match_simple("^[ \t]*+#[ \t]*+(include|define|if|ifn?def)"
                              "[ \t<]", code, G_REGEX_MULTILINE | G_REGEX_RAW,
                              0)) {

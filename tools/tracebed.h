@@ -17,6 +17,7 @@ int run_main(int argc, char **argv);
 int shell_main(int argc, char **argv);
 int perf_main(int argc, char **argv);
 int boards_main(int argc, char **argv);
+int topology_main(int argc, char **argv);
 
 /* Print "tracebed: " and a line to stderr. */
 void report(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -66,30 +66,36 @@ static bool can_stay(const TopologyRegion *region)
     return region->base % TOPOLOGY_FRAME_SIZE == 0 && is_in_a_window(region);
 }
 
-static bool place_regions(Topology *topology, GError **error)
+static GList *take_what_can_stay(Topology *topology)
 {
-    g_autoptr(GList) taken = NULL;
+    GList *taken = NULL;
 
-    /* All that can stay comes first, so that nothing is moved into its way. */
-    for (int moving = false; moving <= true; moving++) {
-        /* The ROM table is the last node, and has the first choice. */
-        for (unsigned i = 0; i < topology->nodes->len; i++) {
-            TopologyNode *node =
-                topology_node(topology, (i ?: topology->nodes->len) - 1);
+    for (unsigned i = 0; i < topology->nodes->len; i++) {
+        TopologyRegion *regions = topology_node(topology, i)->regions;
 
-            for (int r = 0; r < TOPOLOGY_REGIONS; r++) {
-                TopologyRegion *region = &node->regions[r];
-
-                if (!region->size || can_stay(region) == moving) {
-                    continue;
-                }
-                if (moving && !relocate(region, taken)) {
-                    return topology_fail(error, node->path,
-                                         "no room is left in the memory map");
-                }
-                taken = g_list_insert_sorted(taken, region, compare_bases);
+        for (int r = 0; r < TOPOLOGY_REGIONS; r++) {
+            if (regions[r].size && can_stay(&regions[r])) {
+                taken = g_list_prepend(taken, &regions[r]);
             }
         }
+    }
+    return g_list_sort(taken, compare_bases);
+}
+
+static bool place_node(TopologyNode *node, GList **taken, GError **error)
+{
+    for (int r = 0; r < TOPOLOGY_REGIONS; r++) {
+        TopologyRegion *region = &node->regions[r];
+
+        if (!region->size || can_stay(region)) {
+            continue;
+        }
+        node->moved |= r == TOPOLOGY_FRAME && node->kind->compatible;
+        if (!relocate(region, *taken)) {
+            return topology_fail(error, node->path,
+                                 "no room is left in the memory map");
+        }
+        *taken = g_list_insert_sorted(*taken, region, compare_bases);
     }
     return true;
 }
@@ -118,10 +124,18 @@ static void name_nodes(Topology *topology)
 
 bool topology_place(Topology *topology, GError **error)
 {
-    topology_add(topology, topology_kind("rom-table"), "ROM table",
-                 "rom-table");
-    if (!place_regions(topology, error)) {
+    g_autoptr(GList) taken = take_what_can_stay(topology);
+    TopologyNode *rom = topology_add(topology, topology_kind("rom-table"),
+                                     "ROM table", "rom-table");
+
+    /* The table has the first choice, so that it is easy to find. */
+    if (!place_node(rom, &taken, error)) {
         return false;
+    }
+    for (unsigned i = 0; i < rom->index; i++) {
+        if (!place_node(topology_node(topology, i), &taken, error)) {
+            return false;
+        }
     }
     name_nodes(topology);
     return true;

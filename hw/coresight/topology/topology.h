@@ -117,6 +117,7 @@ struct TopologyNode {
     char *name;                 /* Unique: ADDRESS.STEM as in Linux, or STEM. */
     int cpu;
     TopologyRegion regions[TOPOLOGY_REGIONS];
+    bool moved;                 /* The frame is not where the board has it. */
     TopologyPort in[TOPOLOGY_MAX_INPUTS];
     TopologyPort out[TOPOLOGY_MAX_OUTPUTS];
     GArray *settings;           /* of TopologySetting */
