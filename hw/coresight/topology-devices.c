@@ -104,41 +104,42 @@ bool coresight_system_attach_cpu(CoreSightSystem *system, CPUState *cpu,
         error_prepend(errp, "%s: ", unit->path);
         return false;
     }
-
-    for (unsigned i = 0; i < topology->nodes->len; i++) {
-        const TopologyNode *node = topology_node(topology, i);
-        Object *device = OBJECT(system->devices[i]);
-
-        if (node->cpu != cpu->cpu_index) {
-            continue;
-        }
-        if (topology_is(node, "cpu-debug")) {
-            object_property_set_link(device, "cpu", OBJECT(cpu), &error_abort);
-        } else if (topology_is(node, "trbe")) {
-            assert(unit);
-            object_property_set_link(device, "source",
-                                     OBJECT(system->devices[unit->index]),
-                                     &error_abort);
-        }
-    }
     if (object_property_find(OBJECT(cpu), "mdrar")) {
-    object_property_set_uint(OBJECT(cpu), "mdrar",
-                             frame_address(rom_table(topology)) |
-                             ROM_ADDRESS_VALID, &error_abort);
+        object_property_set_uint(OBJECT(cpu), "mdrar",
+                                 frame_address(rom_table(topology)) |
+                                 ROM_ADDRESS_VALID, &error_abort);
     }
     return true;
 }
 
-static bool realize_node(const TopologyNode *node, DeviceState *device,
-                         Error **errp)
+/* Until a CPU is realized it has no path to link to, and no frequency. */
+static void set_cpu_properties(const CoreSightSystem *system,
+                               const TopologyNode *node)
 {
-    if (topology_is(node, "stm")) {
-        uint64_t frequency = object_property_get_uint(OBJECT(first_cpu),
-                                                      "cntfrq", &error_abort);
+    Object *device = OBJECT(system->devices[node->index]);
+    Object *cpu = OBJECT(qemu_get_cpu(MAX(node->cpu, 0)));
 
-        object_property_set_uint(OBJECT(device), "counter-frequency", frequency,
+    if (topology_is(node, "cpu-debug")) {
+        object_property_set_link(device, "cpu", cpu, &error_abort);
+    } else if (topology_is(node, "stm")) {
+        object_property_set_uint(device, "counter-frequency",
+            object_property_get_uint(cpu, "cntfrq", &error_abort),
+            &error_abort);
+    } else if (topology_is(node, "trbe")) {
+        TopologyNode *unit = topology_trace_unit(system->topology, node->cpu);
+
+        object_property_set_link(device, "source",
+                                 OBJECT(system->devices[unit->index]),
                                  &error_abort);
     }
+}
+
+static bool realize_node(const CoreSightSystem *system,
+                         const TopologyNode *node, Error **errp)
+{
+    DeviceState *device = system->devices[node->index];
+
+    set_cpu_properties(system, node);
     if (!sysbus_realize_and_unref(SYS_BUS_DEVICE(device), errp)) {
         return false;
     }
@@ -172,7 +173,7 @@ bool coresight_system_realize(CoreSightSystem *system, Error **errp)
     for (unsigned i = 0; i < topology->nodes->len; i++) {
         const TopologyNode *node = topology_node(topology, i);
 
-        if (!realize_node(node, system->devices[i], errp)) {
+        if (!realize_node(system, node, errp)) {
             error_prepend(errp, "%s: ", node->path);
             return false;
         }
