@@ -30,8 +30,8 @@ static GString *decode_text(GBytes *content)
 
     if (size >= 2 &&
         (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2))) {
-        data = converted = g_convert(data, size, "UTF-8", "UTF-16", NULL, &size,
-                                     NULL);
+        converted = g_convert(data, size, "UTF-8", "UTF-16", NULL, &size, NULL);
+        data = converted;
     }
     if (!data || memchr(data, '\0', size)) {
         return NULL;
@@ -56,10 +56,10 @@ static const char *skip_prose(const char *text)
 {
     const char *end;
 
-    if (g_str_has_prefix(text, "//")) {
+    if (text[0] == '/' && text[1] == '/') {
         return text + strcspn(text, "\n");
     }
-    if (g_str_has_prefix(text, "/*")) {
+    if (text[0] == '/' && text[1] == '*') {
         end = strstr(text + 2, "*/");
         return end ? end + 2 : text + strlen(text);
     }

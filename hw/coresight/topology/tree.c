@@ -131,14 +131,15 @@ static bool index_nodes(Tree *tree, const void *blob, GError **error)
 
 Tree *tree_new(const void *blob, size_t size, GError **error)
 {
-    g_autoptr(Tree) tree = g_new0(Tree, 1);
+    Tree *tree = g_new0(Tree, 1);
 
     tree->nodes = g_ptr_array_new_with_free_func(free_node);
     tree->by_phandle = g_hash_table_new(NULL, NULL);
     if (!check_blob(blob, size, error) || !index_nodes(tree, blob, error)) {
+        tree_free(tree);
         return NULL;
     }
-    return g_steal_pointer(&tree);
+    return tree;
 }
 
 void tree_free(Tree *tree)

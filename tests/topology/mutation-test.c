@@ -1,0 +1,119 @@
+/*
+ * Whatever is done to a blob, it is refused or gives a graph that is sound
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <libfdt.h>
+
+#include "hw/coresight/topology/topology.h"
+
+#define SEED 1
+#define ROUNDS 5000
+
+static void check_links(const TopologyNode *node)
+{
+    for (unsigned i = 0; i < TOPOLOGY_MAX_OUTPUTS; i++) {
+        const TopologyPort *out = &node->out[i];
+
+        if (out->peer) {
+            g_assert_cmpuint(i, <, node->kind->outputs);
+            g_assert_cmpuint(out->peer_port, <, out->peer->kind->inputs);
+            g_assert_true(out->peer->in[out->peer_port].peer == node);
+        }
+    }
+}
+
+static void check_apart(const TopologyNode *node, const TopologyNode *other)
+{
+    g_assert_cmpstr(node->name, !=, other->name);
+    for (int i = 0; i < TOPOLOGY_REGIONS; i++) {
+        for (int j = 0; j < TOPOLOGY_REGIONS; j++) {
+            const TopologyRegion *a = &node->regions[i];
+            const TopologyRegion *b = &other->regions[j];
+
+            g_assert_true(!a->size || !b->size ||
+                          a->base + a->size <= b->base ||
+                          b->base + b->size <= a->base);
+        }
+    }
+}
+
+static void check_graph(const Topology *topology)
+{
+    for (unsigned i = 0; i < topology->nodes->len; i++) {
+        const TopologyNode *node = topology_node(topology, i);
+
+        g_assert_cmpuint(node->index, ==, i);
+        g_assert_cmpint(node->cpu, <, (int)topology->cpu_count);
+        g_assert_true(!node->kind->needs_cpu || node->cpu >= 0);
+        g_assert_cmphex(node->regions[TOPOLOGY_FRAME].base, <, 0x3eff0000);
+        check_links(node);
+        for (unsigned j = 0; j < i; j++) {
+            check_apart(node, topology_node(topology, j));
+        }
+    }
+}
+
+/* Small numbers pass for phandles, ports, sizes and the format's own tags. */
+static void mutate(GRand *rand, fdt32_t *words, size_t count)
+{
+    fdt32_t *word = &words[g_rand_int_range(rand, 0, count)];
+
+    switch (g_rand_int_range(rand, 0, 4)) {
+    case 0:
+        *word ^= 1u << g_rand_int_range(rand, 0, 32);
+        break;
+    case 1:
+        *word = words[g_rand_int_range(rand, 0, count)];
+        break;
+    default:
+        *word = cpu_to_fdt32(g_rand_int_range(rand, -1, 40));
+        break;
+    }
+}
+
+static void test_board(const void *path)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
+    g_autoptr(GBytes) board = topology_read_file(path, NULL);
+    unsigned accepted = 0;
+
+    g_assert_nonnull(board);
+    for (int round = 0; round < ROUNDS; round++) {
+        size_t size = g_bytes_get_size(board);
+        g_autofree void *blob = g_memdup2(g_bytes_get_data(board, NULL), size);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Topology) topology = NULL;
+
+        for (int i = 0; i <= round % 3; i++) {
+            mutate(rand, blob, size / sizeof(fdt32_t));
+        }
+        topology = topology_import(blob, size, &error);
+        g_assert_true(!topology != !error);
+        if (topology) {
+            accepted++;
+            check_graph(topology);
+            topology_limit_cpus(topology, 1);
+            check_graph(topology);
+        }
+    }
+    g_assert_cmpuint(accepted, >, ROUNDS / 20);
+    g_assert_cmpuint(accepted, <, ROUNDS - ROUNDS / 20);
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const boards[] = { "juno", "n1", "n2", "tc2" };
+
+    g_test_init(&argc, &argv, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(boards); i++) {
+        g_autofree char *name = g_strconcat("/mutation/", boards[i], NULL);
+        g_autofree char *file = g_strconcat(boards[i], ".dtb", NULL);
+
+        g_test_add_data_func_full(name,
+            g_test_build_filename(G_TEST_BUILT, "../../share/tracebed/boards",
+                                  file, NULL), test_board, g_free);
+    }
+    return g_test_run();
+}
