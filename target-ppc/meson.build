@@ -1,2 +1,3 @@
 ppc_ss.add(files(
+  'countdown.c',
 ))
