@@ -1,6 +1,7 @@
 # Each test NAME-test.c, with the other sources that it needs. make runs those
 # named imc-* against qemu-system-ppc64 and the rest against qemu-system-aarch64.
 tracebed_qtests = {
+  'imc-engine': [],
 }
 
 foreach name, sources : tracebed_qtests

@@ -1,0 +1,81 @@
+/*
+ * The IMC engine of a core, and its part in each thread
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_IMC_CORE_H
+#define HW_IMC_CORE_H
+
+#include "hw/ppc/pnv_core.h"
+#include "counters.h"
+#include "sampler.h"
+
+#define TYPE_PNV_IMC_CORE "pnv-imc-core"
+OBJECT_DECLARE_SIMPLE_TYPE(PnvImcCore, PNV_IMC_CORE)
+
+typedef enum ImcScomId {
+    IMC_EVENT_MASK,
+    IMC_TRACE_IMC,
+    IMC_HTM_MODE,
+    IMC_PDBAR,
+    IMC_SCOMS
+} ImcScomId;
+
+typedef struct ImcScom {
+    MemoryRegion region;
+    PnvImcCore *core;
+    uint64_t value;
+} ImcScom;
+
+typedef struct ImcThread {
+    PnvImcCore *core;
+    PowerPCCPU *cpu;
+
+    /* Under the BQL */
+    bool update_queued;
+    bool trace_imc_written;
+
+    /* The rest is the vCPU's own. */
+    bool running;
+    uint64_t ldbar;
+    ImcSampler sampler;
+    ImcCounters thread_counters;
+    ImcCounters core_counters;
+    ImcTally tally;
+    uint64_t tallied_ticks;     /* the time that the tally reaches */
+    uint64_t posted_ticks;
+} ImcThread;
+
+struct PnvImcCore {
+    DeviceState parent_obj;
+
+    const ImcModel *model;
+    PnvCore *pnv_core;
+    PnvImcCore *twin;           /* the other half of a big core */
+    ImcThread *threads;
+    unsigned num_threads;
+
+    /* Under the BQL */
+    ImcScom scom[IMC_SCOMS];
+    QEMUTimer *clock_timer;
+    ImcCounters counters;
+
+    /* Atomic: the time that the clock events reach, or UINT64_MAX if stopped */
+    uint64_t clock_ticks;
+};
+
+bool imc_core_is_running(const PnvImcCore *core);
+
+/* Returns the ticks up to @now that nobody has yet undertaken to post. */
+uint64_t imc_core_claim_ticks(PnvImcCore *core, uint64_t now);
+
+void imc_thread_init(ImcThread *thread, PnvImcCore *core, PowerPCCPU *cpu);
+
+/* Forget everything, touching neither memory nor the CPU. */
+void imc_thread_reset(ImcThread *thread);
+
+/* Have the thread act on its core's SCOMs before its next instruction. */
+void imc_thread_update(ImcThread *thread);
+
+#endif

@@ -1,0 +1,63 @@
+/*
+ * IMC accumulation mode: a page of counters in memory
+ *
+ * Posting adds to what memory holds. So a page counts just what ran while it
+ * was in use, and the threads of a core share one with no lock.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "counters.h"
+#include "ram.h"
+#include "trace.h"
+
+#define COUNTERS_SIZE   0x2000
+#define FIRST_COUNTER   0x18
+
+static void add_be64(uint64_t *counter, uint64_t amount)
+{
+    uint64_t old, seen = qatomic_read(counter);
+
+    do {
+        old = seen;
+        seen = qatomic_cmpxchg(counter, old,
+                               cpu_to_be64(be64_to_cpu(old) + amount));
+    } while (seen != old);
+}
+
+void imc_counters_move(ImcCounters *counters, hwaddr base)
+{
+    counters->logged &= base == counters->base;
+    counters->base = base;
+}
+
+void imc_counters_post(ImcCounters *counters, const ImcModel *model,
+                       const ImcTally *tally)
+{
+    MemoryRegionCache cache;
+    uint64_t *page = imc_ram_map(&cache, counters->base, COUNTERS_SIZE,
+                                 &counters->logged);
+
+    if (!page) {
+        return;
+    }
+    trace_imc_post(counters->base);
+
+    for (unsigned i = 0; i < model->num_events; i++) {
+        const ImcEvent *event = &model->events[i];
+        uint64_t count = counters->remainder[i];
+
+        for (unsigned mode = 0; mode < PPC_IMC_MODES; mode++) {
+            if (imc_event_counts(event, mode)) {
+                count += tally->count[event->source][mode];
+            }
+        }
+        counters->remainder[i] = count & (BIT(model->scale_shift) - 1);
+        count >>= model->scale_shift;
+        if (count) {
+            add_be64(&page[(FIRST_COUNTER + event->offset) / 8], count);
+        }
+    }
+    imc_ram_unmap(&cache);
+}
