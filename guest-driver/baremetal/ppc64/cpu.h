@@ -1,0 +1,74 @@
+/*
+ * The PowerNV runtime: big-endian, in hypervisor real mode
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef BAREMETAL_PPC64_CPU_H
+#define BAREMETAL_PPC64_CPU_H
+
+#define SPR_DEC     22
+#define SPR_CTRL    152
+#define SPR_TB      268
+#define SPR_PVR     287
+#define SPR_LPCR    318
+#define SPR_LPIDR   319
+#define SPR_PTCR    464
+#define SPR_LDBAR   850
+#define SPR_PSSCR   855
+#define SPR_PIR     1023
+
+/* A thread's PIR is chip << 8 | core << 2 | thread. Others than these sleep. */
+#define MAX_PIR     0x1ff
+#define STACK_SIZE  0x4000
+
+#ifndef __ASSEMBLER__
+
+#include "lib/runtime.h"
+
+/* IBM numbers bits from the most significant. */
+#define PPC_BIT(n)  BIT(63 - (n))
+
+#define MSR_SF      PPC_BIT(0)
+#define MSR_HV      PPC_BIT(3)
+#define MSR_PR      PPC_BIT(49)
+
+#define mfspr(spr) ({                                                   \
+    uint64_t value_;                                                    \
+    asm volatile("mfspr %0, %1" : "=r"(value_) : "i"(spr) : "memory");  \
+    value_;                                                             \
+})
+
+#define mtspr(spr, value) \
+    asm volatile("mtspr %0, %1" : : "i"(spr), "r"((uint64_t)(value)) : "memory")
+
+static inline bool is_power10(void)
+{
+    return mfspr(SPR_PVR) >> 16 == 0x80;
+}
+
+/* The run latch says that the thread is not idle. */
+static inline void set_run_latch(bool on)
+{
+    mtspr(SPR_CTRL, on);
+}
+
+#define LPC_IO_BASE 0x00060300d0010000ull
+#define UART_PORT   0x3f8
+#define UART_BASE   (LPC_IO_BASE + UART_PORT)
+
+uint64_t xscom_read(unsigned chip, uint32_t address);
+void xscom_write(unsigned chip, uint32_t address, uint64_t value);
+
+/* Stop the thread for about a millisecond. */
+void nap(void);
+
+/* main() runs on PIR 0. These run a function on another, and wait for it. */
+void thread_call(unsigned pir, void (*function)(void *), void *argument);
+void thread_wait(unsigned pir);
+
+/* Map the first GiB to itself for every privilege; user mode needs that. */
+void mmu_init(void);
+
+#endif
+#endif

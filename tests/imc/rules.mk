@@ -1,0 +1,9 @@
+# IMC's tests on bare metal and under Linux.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+TESTS += tests/imc/baremetal-test.sh
+
+IMC_PROGRAMS := trace counters threads
+CHECK_NEEDS += $(IMC_PROGRAMS:%=build/baremetal/ppc64/imc-%.bin)
+$(foreach name,$(IMC_PROGRAMS),$(call baremetal-program,ppc64,imc-$(name), \
+	tests/imc/$(name).c tests/imc/workloads.S))
