@@ -16,6 +16,7 @@
 static const Platform *const platforms[] = {
     &platform_arm64,
     &platform_armhf,
+    &platform_power,
 };
 
 static GStrv board_names(void)
@@ -73,6 +74,7 @@ void board_free(Board *board)
 {
     topology_free(board->topology);
     g_bytes_unref(board->blob);
+    g_bytes_unref(board->imc_catalog);
     g_free(board);
 }
 

@@ -44,15 +44,18 @@ typedef struct Platform {
 struct Board {
     Topology *topology;
     GBytes *blob;               /* the flattened device tree */
+    GBytes *imc_catalog;        /* NULL for the machine's own */
     const Platform *platform;
 };
 
-extern const Platform platform_arm64, platform_armhf;
+extern const Platform platform_arm64, platform_armhf, platform_power;
 
 /* The file for a board's name, or a file's own path. Dies if there is none. */
 char *board_path(const char *name_or_file);
 /* Likewise dies if the board cannot be used. */
 Board *board_load(const char *name_or_file);
+/* Use the .dts or .dtb at @path as the IMC catalog, or die. */
+void board_set_imc_catalog(Board *board, const char *path);
 void board_free(Board *board);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Board, board_free)
 

@@ -1,7 +1,8 @@
 # The tracebed command, and the perf that it decodes with.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-TOOL_SOURCES := $(wildcard tools/*.c hw/coresight/topology/*.c)
+TOOL_SOURCES := $(wildcard tools/*.c hw/coresight/topology/*.c) \
+	hw/imc/catalog-check.c
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=build/obj/tool/%.o)
 
 PRODUCTS += tracebed

@@ -113,6 +113,7 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
     g_autofree char *board_name = NULL;
     g_autofree char *cpus = NULL;
     g_autofree char *kernel = NULL;
+    g_autofree char *imc_catalog = NULL;
     g_autofree char *timeout = NULL;
     g_autofree char *directory = NULL;
     g_auto(GStrv) qemu_args = NULL;
@@ -126,6 +127,8 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
           "The number of CPUs (default: the board's)", "N" },
         { "kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel,
           "A kernel image to boot in place of Debian's", "FILE" },
+        { "imc-catalog", 0, 0, G_OPTION_ARG_FILENAME, &imc_catalog,
+          "On POWER, the IMC catalog to use, as .dts or .dtb", "FILE" },
         { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
           "Give up after this long, boot included", "SECONDS" },
         { "qemu-arg", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &qemu_args,
@@ -151,6 +154,9 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
     board = board_load(board_name ?: DEFAULT_BOARD);
     if (kernel) {
         check_kernel(kernel, board->platform);
+    }
+    if (imc_catalog) {
+        board_set_imc_catalog(board, imc_catalog);
     }
     directory = directory_to_share();
     options.qemu = (EmulatorOptions) {

@@ -185,7 +185,7 @@ static GBytes *run_dtc(const GString *text, const char *path, GError **error)
     return g_steal_pointer(&blob);
 }
 
-static GBytes *read_blob(const char *path, GError **error)
+GBytes *device_tree_load(const char *path, GError **error)
 {
     g_autoptr(GBytes) content = topology_read_file(path, error);
     g_autoptr(GString) text = NULL;
@@ -205,7 +205,7 @@ static GBytes *read_blob(const char *path, GError **error)
 
 Topology *topology_load(const char *path, GBytes **blob, GError **error)
 {
-    g_autoptr(GBytes) bytes = read_blob(path, error);
+    g_autoptr(GBytes) bytes = device_tree_load(path, error);
     Topology *topology = NULL;
 
     if (bytes) {

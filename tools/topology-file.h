@@ -16,4 +16,7 @@
  */
 Topology *topology_load(const char *path, GBytes **blob, GError **error);
 
+/* Just the flattened form of any .dtb or .dts. An error does not name it. */
+GBytes *device_tree_load(const char *path, GError **error);
+
 #endif

@@ -1,0 +1,83 @@
+/*
+ * The POWER platform: QEMU's powernv machines, with IMC
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <elf.h>
+#include <string.h>
+
+#include "hw/imc/catalog-check.h"
+#include "tools/board.h"
+#include "tools/topology-file.h"
+
+/* Each CPU is a core, of one chip. */
+#define MAX_CORES 24
+
+static bool is_ppc64le_elf(const guint8 head[KERNEL_HEAD_SIZE])
+{
+    Elf64_Ehdr header;
+
+    memcpy(&header, head, sizeof(header));
+    return !memcmp(header.e_ident, ELFMAG, SELFMAG) &&
+           GUINT16_FROM_LE(header.e_machine) == EM_PPC64;
+}
+
+void board_set_imc_catalog(Board *board, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *fault = NULL;
+
+    if (board->platform != &platform_power) {
+        die("--imc-catalog needs a POWER board, such as --board power10");
+    }
+    board->imc_catalog = device_tree_load(path, &error);
+    fault = error ? g_strdup(error->message) :
+            imc_catalog_fault(g_bytes_get_data(board->imc_catalog, NULL),
+                              g_bytes_get_size(board->imc_catalog));
+    if (fault) {
+        die("IMC catalog '%s': %s", path, fault);
+    }
+}
+
+static void add_powernv_args(GStrvBuilder *args, const Board *board,
+                             unsigned cpus)
+{
+    const Topology *topology = board->topology;
+    g_autofree char *catalog =
+        board->imc_catalog ? memory_file(board->imc_catalog) : NULL;
+
+    g_strv_builder_add(args, "-M");
+    add_arg(args, "%s,imc=on%s%s", topology->machine,
+            catalog ? ",imc-catalog=" : "", catalog ?: "");
+    if (topology->cpu_type) {
+        g_strv_builder_add_many(args, "-cpu", topology->cpu_type, NULL);
+    }
+    g_strv_builder_add_many(args, "-m", "2G", "-smp", NULL);
+    add_arg(args, "%u", cpus);
+
+    /* skiboot reads the catalog through the BMC. One PCIe slot is enough. */
+    g_strv_builder_add_many(args,
+                            "-device", "ipmi-bmc-sim,id=bmc",
+                            "-device", "isa-ipmi-bt,bmc=bmc,irq=10",
+                            "-device", "pnv-phb,chip-id=0,index=0",
+                            "-device", "pnv-phb-root-port,id=pcie", NULL);
+}
+
+const Platform platform_power = {
+    .machine = "powernv",
+    .word_size = 64,
+    .guest = "ppc64el",
+    .uname_machine = "ppc64",
+    .emulator = "qemu-system-ppc64",
+    .kernel_args = "console=hvc0",
+    .max_cpus = MAX_CORES,
+    .pci_slots = {
+        "bus=pcie,addr=0.0,multifunction=on",
+        "bus=pcie,addr=0.1",
+        "bus=pcie,addr=0.2",
+    },
+    .kernel_format = "a ppc64le kernel (vmlinux)",
+    .is_kernel = is_ppc64le_elf,
+    .add_machine_args = add_powernv_args,
+};
