@@ -43,11 +43,12 @@ baremetal-program = \
 baremetal-sources = $(wildcard $(foreach dir,$1,$(BAREMETAL)/$(dir)/*.[cS]))
 
 a64_CC := aarch64-linux-gnu-gcc -mgeneral-regs-only -mstrict-align \
-	-mno-outline-atomics -mbranch-protection=none
+	-mno-outline-atomics -mbranch-protection=none -I$(BAREMETAL)/a64
 a64_SCRIPT := $(BAREMETAL)/arm/link.ld
 a64_SOURCES := $(call baremetal-sources,lib arm a64 coresight)
 
-a32_CC := arm-linux-gnueabihf-gcc -mcpu=cortex-a15 -mthumb -mgeneral-regs-only
+a32_CC := arm-linux-gnueabihf-gcc -mcpu=cortex-a15 -mthumb \
+	-mgeneral-regs-only -I$(BAREMETAL)/a32
 a32_SCRIPT := $(BAREMETAL)/arm/link.ld
 a32_SOURCES := $(call baremetal-sources,lib arm a32 coresight)
 

@@ -43,3 +43,18 @@ relay() {
 relayed_all() {
     contains relayed.tap '^1\.\.[1-9]' && within "$1" 0 1
 }
+
+# judge_recordings PREFIX BOARD ARCH/PROGRAM [QEMU-OPTION...]
+# Run a program that uses recording.h, and make a test of each recording.
+# It needs tests/exact/exact.sh.
+judge_recordings() {
+    local prefix=$1 number lines
+    shift
+    enter "$prefix"
+    relay "$prefix" run_arm "$@" -plugin "$list_plugin"
+    for ((number = 1; ; number++)); do
+        [ -f $number.args ] || break
+        mapfile -t lines < $number.args
+        exact "$prefix: ${lines[0]}" "${lines[@]:1}"
+    done
+}

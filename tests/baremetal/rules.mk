@@ -5,3 +5,13 @@ TESTS += $(wildcard tests/baremetal/*-test.sh)
 
 $(call baremetal-program,a64,runtime,tests/baremetal/runtime.c)
 $(call baremetal-program,a32,runtime,tests/baremetal/runtime.c)
+
+# What a program needs to make recordings for exact-check.
+recording-sources = $(addprefix tests/, \
+	baremetal/recording.c baremetal/system.c baremetal/system-$1.c \
+	exact/workload/compute.c exact/workload/branches-$1.S)
+recording-program = $(call baremetal-program,$1,$2, \
+	tests/baremetal/$2.c $(call recording-sources,$1))
+
+$(call recording-program,a64,exact)
+$(call recording-program,a32,exact)

@@ -9,6 +9,8 @@
 
 #include "lib/runtime.h"
 
+#define ARCH_BITS 32
+
 #define read_cp15(operands) ({                                      \
     uint32_t value_;                                                \
     asm volatile("mrc p15, 0, %0, " operands : "=r"(value_));       \
@@ -40,6 +42,8 @@ typedef struct ExceptionFrame {
 } ExceptionFrame;
 
 void mmu_enable(void);
+/* libgcc calls this on a division by zero. */
+int raise(int signal);
 
 static inline unsigned cpu_number(void)
 {

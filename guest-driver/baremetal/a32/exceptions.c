@@ -10,9 +10,6 @@
 
 bool (*exception_hook)(ExceptionFrame *frame);
 
-/* A label in start.S */
-void el0_finished(void);
-
 void handle_exception(ExceptionFrame *frame)
 {
     if (frame->vector == VECTOR_IRQ) {
@@ -24,9 +21,6 @@ void handle_exception(ExceptionFrame *frame)
         panic("exception at 0x%x: vector 0x%x", frame->pc, frame->vector);
     }
 }
-
-/* libgcc calls this on a division by zero. */
-int raise(int signal);
 
 int raise(int signal)
 {

@@ -12,7 +12,7 @@
 #define DOMAIN0_CLIENT  1
 #define SCTLR_MMU_CACHES (BIT(0) | BIT(2) | BIT(12))
 
-ALIGNED(16 * KiB) static uint32_t sections[4096];
+static ALIGNED(16 * KiB) uint32_t sections[4096];
 
 void mmu_enable(void)
 {

@@ -9,6 +9,8 @@
 
 #include "lib/runtime.h"
 
+#define ARCH_BITS 64
+
 #define STRINGIFY(name) #name
 
 #define read_sysreg(name) ({                                        \
@@ -33,9 +35,6 @@ enum {
     EC_PC_ALIGNMENT = 0x22,
 };
 
-#define HCR_RW BIT(31)
-#define HCR_API_APK (BIT(41) | BIT(40))
-
 /* vectors.S knows this layout. */
 typedef struct ExceptionFrame {
     uint64_t x[31];
@@ -54,6 +53,7 @@ static inline unsigned exception_class(const ExceptionFrame *frame)
 /* With virtualization=on. EL2 runs with its MMU off. */
 extern bool have_el2;
 void call_at_el2(void (*function)(uintptr_t), uintptr_t argument);
+void el2_called(void);           /* a label in it */
 
 /*
  * Beside the flat map, the code appears again in pages that BTI guards, and

@@ -13,10 +13,6 @@ enum { VECTOR_SYNCHRONOUS, VECTOR_IRQ };
 bool have_el2;
 bool (*exception_hook)(ExceptionFrame *frame);
 
-/* Labels in start.S */
-void el0_finished(void);
-void el2_called(void);
-
 void handle_exception(ExceptionFrame *frame)
 {
     unsigned class = exception_class(frame);

@@ -23,8 +23,8 @@
 #define TCR_VALUE       (25 | 25 << 16 | 2ull << 30 | 2ull << 32)
 #define SCTLR_MMU_CACHES (BIT(0) | BIT(2) | BIT(12))
 
-ALIGNED(PAGE_SIZE) static uint64_t top[ENTRIES], ram[ENTRIES];
-ALIGNED(PAGE_SIZE) static uint64_t window[ENTRIES], window_pages[ENTRIES];
+static ALIGNED(PAGE_SIZE) uint64_t top[ENTRIES], ram[ENTRIES];
+static ALIGNED(PAGE_SIZE) uint64_t window[ENTRIES], window_pages[ENTRIES];
 
 static void build_tables(void)
 {

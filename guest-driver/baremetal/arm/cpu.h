@@ -10,13 +10,7 @@
 #define BAREMETAL_ARM_CPU_H
 
 #include "arm/layout.h"
-#include "lib/runtime.h"
-
-#ifdef __aarch64__
-#include "a64/arch.h"
-#else
-#include "a32/arch.h"
-#endif
+#include "arch.h"               /* from a64/ or a32/ */
 
 static inline void isb(void)
 {
@@ -54,6 +48,7 @@ uintptr_t psci_call(uint32_t function, uintptr_t a, uintptr_t b);
 void cpu_start(unsigned cpu, CpuFunction *function, uintptr_t argument);
 void cpu_join(unsigned cpu);
 void call_at_el0(CpuFunction *function, uintptr_t argument);
+void el0_finished(void);         /* a label in it */
 
 /*
  * The program's exception handler. It may change the frame; it returns false
@@ -69,5 +64,7 @@ void irq_enable(unsigned irq, void (*handler)(void));
 void irq_disable(unsigned irq);
 bool irq_is_pending(unsigned irq);
 void irq_dispatch(void);
+/* Sleep for a moment, using the timer. Interrupts must be masked. */
+void nap(void);
 
 #endif

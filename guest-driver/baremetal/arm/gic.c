@@ -15,15 +15,30 @@
 #define GICC_IAR        0x0801000c
 #define GICC_EOIR       0x08010010
 
+#define NAP_TICKS 10000
+
 static void (*handlers[32])(void);
 
-void irq_enable(unsigned irq, void (*handler)(void))
+static void let_through(unsigned irq)
 {
-    handlers[irq] = handler;
     write32(GICD_CTLR, 1);
     write32(GICC_PMR, 0xff);
     write32(GICC_CTLR, 1);
     write32(GICD_ISENABLER0, BIT(irq));
+}
+
+void irq_enable(unsigned irq, void (*handler)(void))
+{
+    handlers[irq] = handler;
+    let_through(irq);
+}
+
+void nap(void)
+{
+    let_through(IRQ_VIRTUAL_TIMER);
+    timer_set(NAP_TICKS);
+    asm volatile("wfi");
+    timer_set(0);
 }
 
 void irq_disable(unsigned irq)

@@ -50,6 +50,6 @@ void cpu_join(unsigned cpu)
     /* For a while after CPU_ON, QEMU still reports the CPU as off. */
     while (!__atomic_load_n(&jobs[cpu].done, __ATOMIC_ACQUIRE) ||
            psci_call(PSCI_AFFINITY_INFO, cpu, 0) != AFFINITY_OFF) {
-        asm volatile("yield");
+        nap();
     }
 }

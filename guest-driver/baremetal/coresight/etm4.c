@@ -10,7 +10,7 @@
 #define SYNC_EVERY_4_KIB    12
 #define MAX_POLLS           1000
 
-#ifdef __aarch64__
+#if ARCH_BITS == 64
 
 static void allow_el2_trace(uintptr_t unused)
 {

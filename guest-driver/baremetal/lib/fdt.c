@@ -15,11 +15,9 @@ static const char *strings;
 
 static uint32_t word(const uint32_t *at)
 {
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    return __builtin_bswap32(*at);
-#else
-    return *at;
-#endif
+    const uint8_t *b = (const uint8_t *)at;
+
+    return (uint32_t)b[0] << 24 | b[1] << 16 | b[2] << 8 | b[3];
 }
 
 static const uint32_t *first_token(FdtNode node)

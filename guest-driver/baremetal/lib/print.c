@@ -88,7 +88,8 @@ size_t format(char *buffer, size_t size, const char *pattern, ...)
     return length;
 }
 
-PRINTF(1, 0) static void vprint(const char *pattern, va_list args)
+PRINTF(1, 0)
+static void vprint(const char *pattern, va_list args)
 {
     char line[LINE_SIZE];
 

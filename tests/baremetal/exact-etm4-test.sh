@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Juno's ETMv4 traces exactly what ran, and the checker can tell when not.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+# shellcheck source=tests/exact/exact.sh
+. "$top/tests/exact/exact.sh"
+# shellcheck source=tests/baremetal/arm.sh
+. "$top/tests/baremetal/arm.sh"
+
+judge_recordings juno juno a64/exact -append '0 2'
+
+mapfile -t -s 1 options < 1.args
+cp 1.trace original
+size=$(stat -c %s original)
+
+# Odd bytes of a frame, but for the last, are always data.
+for eighth in 1 2 3 4 5 6 7; do
+    offset=$((size * eighth / 8 / 16 * 16 + 2 * eighth - 1))
+    cp original 1.trace
+    flip 1.trace $offset
+    check "a flipped bit at $eighth/8 of the trace is a mismatch" \
+        mismatches "${options[@]}"
+done
+
+half=$((size / 32 * 16))
+{ head -c $half original && tail -c +$((half + 17)) original; } > 1.trace
+check "a lost frame is a mismatch" mismatches "${options[@]}"
+head -c $((size - 64)) original > 1.trace
+check "a lost end is a mismatch" mismatches "${options[@]}"
+tail -c +17 original > 1.trace
+check "a lost beginning is a mismatch" mismatches "${options[@]}"
+: > 1.trace
+check "an empty trace is a mismatch" mismatches "${options[@]}"
+
+cp original 1.trace
+check "trace that a filter should have removed is a mismatch" \
+    mismatches "${options[@]}" --levels=2
+check "another run's list is a mismatch" \
+    mismatches "${options[@]}" --list=list.2
+finish

@@ -1,0 +1,191 @@
+/*
+ * Running a capture through OpenCSD, configured as perf would configure it
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "decode.h"
+
+#define ID_COUNT 128
+
+typedef struct Tree Tree;
+
+typedef struct Source {
+    Tree *tree;
+    void *opaque;
+} Source;
+
+struct Tree {
+    dcd_tree_handle_t handle;
+    const DecodeOps *ops;
+    Source sources[ID_COUNT];   /* by trace ID */
+    void *latest;
+};
+
+ocsd_trace_protocol_t unit_ocsd_protocol(const Unit *unit)
+{
+    return unit->protocol == PROTOCOL_ETM3 ? OCSD_PROTOCOL_ETMV3 :
+           unit->protocol == PROTOCOL_PTM ? OCSD_PROTOCOL_PTM :
+           OCSD_PROTOCOL_ETMV4I;
+}
+
+static void on_packet(const void *context, const ocsd_datapath_op_t op,
+                      const ocsd_trc_index_t offset, const void *packet,
+                      const uint32_t size, const uint8_t *bytes)
+{
+    const Source *source = context;
+
+    if (op == OCSD_OP_DATA) {
+        source->tree->latest = source->opaque;
+        source->tree->ops->packet(source->opaque, offset, packet, size);
+    }
+}
+
+static ocsd_datapath_resp_t on_element(const void *context,
+                                       const ocsd_trc_index_t offset,
+                                       const uint8_t id,
+                                       const ocsd_generic_trace_elem *element)
+{
+    const Tree *tree = context;
+
+    tree->ops->element(tree->sources[id].opaque, element);
+    return OCSD_RESP_CONT;
+}
+
+static uint32_t on_read(const void *context, const ocsd_vaddr_t address,
+                        const ocsd_mem_space_acc_t space, const uint8_t id,
+                        const uint32_t size, uint8_t *out)
+{
+    const Tree *tree = context;
+
+    return tree->ops->read_code(tree->sources[id].opaque, address, size, out);
+}
+
+static void check(ocsd_err_t error)
+{
+    char text[256];
+
+    if (error != OCSD_OK) {
+        ocsd_err_str(error, text, sizeof(text));
+        die("cannot set the decoder up: %s", text);
+    }
+}
+
+static void add_unit(Tree *tree, const Unit *unit, void *opaque)
+{
+    const ocsd_etmv3_cfg etm3 = {
+        unit->idr1, unit->config, unit->idr0, unit->trace_id,
+        ARCH_V7, profile_CortexA,
+    };
+    const ocsd_ptm_cfg ptm = {
+        unit->idr1, unit->config, unit->idr0, unit->trace_id,
+        ARCH_V7, profile_CortexA,
+    };
+    const ocsd_etmv4_cfg etm4 = {
+        .reg_idr0 = unit->idr0,
+        .reg_idr1 = unit->idr1,
+        .reg_idr2 = unit->idr2,
+        .reg_idr8 = unit->idr8,
+        .reg_configr = unit->config,
+        .reg_traceidr = unit->trace_id,
+        .arch_ver = (unit->idr1 >> 4 & 0xf) >= 4 ? ARCH_AA64 : ARCH_V8,
+        .core_prof = profile_CortexA,
+    };
+    const ocsd_ete_cfg ete = {
+        unit->idr0, unit->idr1, unit->idr2, unit->idr8, unit->devarch,
+        unit->config, unit->trace_id, ARCH_AA64, profile_CortexA,
+    };
+    const struct {
+        const char *name;
+        const void *config;
+    } decoders[] = {
+        [PROTOCOL_ETM3] = { OCSD_BUILTIN_DCD_ETMV3, &etm3 },
+        [PROTOCOL_PTM] = { OCSD_BUILTIN_DCD_PTM, &ptm },
+        [PROTOCOL_ETM4] = { OCSD_BUILTIN_DCD_ETMV4I, &etm4 },
+        [PROTOCOL_ETE] = { OCSD_BUILTIN_DCD_ETE, &ete },
+    };
+    Source *source = &tree->sources[unit->trace_id % ID_COUNT];
+    unsigned char id;
+
+    *source = (Source) { tree, opaque };
+    check(ocsd_dt_create_decoder(tree->handle, decoders[unit->protocol].name,
+                                 tree->ops->element ?
+                                 OCSD_CREATE_FLG_FULL_DECODER :
+                                 OCSD_CREATE_FLG_PACKET_PROC,
+                                 decoders[unit->protocol].config, &id));
+    check(ocsd_dt_attach_packet_callback(tree->handle, id,
+                                         OCSD_C_API_CB_PKT_MON, on_packet,
+                                         source));
+}
+
+/* A tree for the units that may be in chunks like @chunk. */
+static Tree *new_tree(const Capture *capture, const Chunk *chunk,
+                      const DecodeOps *ops, void **opaques)
+{
+    Tree *tree = g_new0(Tree, 1);
+
+    tree->ops = ops;
+    tree->handle = ocsd_create_dcd_tree(
+        chunk->framed ? OCSD_TRC_SRC_FRAME_FORMATTED : OCSD_TRC_SRC_SINGLE,
+        OCSD_DFRMTR_FRAME_MEM_ALIGN | OCSD_DFRMTR_RESET_ON_4X_FSYNC);
+    for (unsigned i = 0; i < capture->units->len; i++) {
+        const Unit *unit = &g_array_index(capture->units, Unit, i);
+
+        if (chunk->framed || unit->cpu == chunk->cpu) {
+            add_unit(tree, unit, opaques[i]);
+        }
+    }
+    if (ops->element) {
+        check(ocsd_dt_set_gen_elem_outfn(tree->handle, on_element, tree));
+        check(ocsd_dt_add_callback_trcid_mem_acc(tree->handle, 0, UINT64_MAX,
+                                                 OCSD_MEM_SPACE_ANY, on_read,
+                                                 tree));
+    }
+    return tree;
+}
+
+static bool decode_chunk(Tree *tree, const Chunk *chunk)
+{
+    uint32_t used;
+
+    for (size_t done = 0; done < chunk->size; done += used) {
+        if (ocsd_dt_process_data(tree->handle, OCSD_OP_DATA, done,
+                                 chunk->size - done, chunk->data + done,
+                                 &used) != OCSD_RESP_CONT || !used) {
+            return false;
+        }
+    }
+    return ocsd_dt_process_data(tree->handle, OCSD_OP_EOT, 0, 0, NULL,
+                                NULL) == OCSD_RESP_CONT &&
+           ocsd_dt_process_data(tree->handle, OCSD_OP_RESET, 0, 0, NULL,
+                                NULL) == OCSD_RESP_CONT;
+}
+
+char *decode(const Capture *capture, const DecodeOps *ops, void **opaques,
+             void **culprit)
+{
+    g_autoptr(GHashTable) trees = g_hash_table_new(NULL, NULL);
+
+    ocsd_def_errlog_init(OCSD_ERR_SEV_ERROR, false);
+    for (unsigned i = 0; i < capture->chunks->len; i++) {
+        const Chunk *chunk = &g_array_index(capture->chunks, Chunk, i);
+        void *key = GINT_TO_POINTER(chunk->framed ? -1 : chunk->cpu);
+        Tree *tree = g_hash_table_lookup(trees, key);
+
+        if (!tree) {
+            tree = new_tree(capture, chunk, ops, opaques);
+            g_hash_table_insert(trees, key, tree);
+        }
+        if (!decode_chunk(tree, chunk)) {
+            char text[256] = "";
+            ocsd_trc_index_t offset;
+            uint8_t id;
+
+            ocsd_get_last_err(&offset, &id, text, sizeof(text));
+            *culprit = tree->latest;
+            return g_strdup_printf("the decoder gave up in chunk %u: %s", i,
+                                   text);
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,116 @@
+/*
+ * Comparing one CPU's decoded trace with its list
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TESTS_EXACT_JUDGE_H
+#define TESTS_EXACT_JUDGE_H
+
+#include "decode.h"
+#include "view.h"
+
+#define HISTORY 12
+
+/* Where in the list the trace has to start and end. */
+typedef enum Edges {
+    EDGES_LIST,                 /* with the list itself */
+    EDGES_NEAR_MARKS,           /* shortly outside MARK_TRACE_BEGIN and _END */
+    EDGES_ANYWHERE,             /* anywhere outside them, and unchecked there */
+} Edges;
+
+typedef struct Expectation {
+    View view;
+    Edges edges;
+    unsigned cycle_threshold;
+    Range clock;                /* that timestamps lie in */
+} Expectation;
+
+typedef enum Total {
+    TOTAL_INSTRUCTIONS,
+    TOTAL_SKIPPED,
+    TOTAL_GAPS,
+    TOTAL_EXCEPTIONS,
+    TOTAL_IRQS,
+    TOTAL_FAILED,
+    TOTAL_CONTEXTS,
+    TOTAL_CYCLES,
+    TOTAL_TIMESTAMPS,
+    TOTAL_EVENTS,
+    TOTAL_BYTES,
+    TOTAL_CPUS,
+    TOTAL_HANDOVERS,
+    TOTAL_COUNT
+} Total;
+
+/* A place in the list, and what the filters make of the step there. */
+typedef struct Position {
+    Cursor cursor;
+    View view;
+    bool viewed;
+    unsigned events;
+} Position;
+
+/* The timestamps on either side of a MARK_ORDER. */
+typedef struct Ordered {
+    uint64_t order, before, after;
+    unsigned cpu;
+} Ordered;
+
+typedef struct Packet {
+    size_t offset;
+    union {
+        ocsd_etmv4_i_pkt etm4;
+        ocsd_etmv3_pkt etm3;
+        ocsd_ptm_pkt ptm;
+    } body;
+} Packet;
+
+typedef struct Judge {
+    const Unit *unit;
+    const Expectation *expect;
+    List *list;
+    Position at;
+    uint64_t totals[TOTAL_COUNT];
+
+    bool begun;                 /* the trace has been matched to the list */
+    bool ended;                 /* MARK_TRACE_END is behind */
+    uint64_t end_number;
+    bool after_viewed;          /* the previous step was a viewed instruction */
+    bool gap;                   /* steps were left out since the last match */
+    bool trace_on;              /* the trace says so too */
+    ocsd_pe_context context;
+    int events[EVENT_COUNT];    /* in the trace, less those in the list */
+
+    uint64_t uncounted;         /* instructions since the last cycle count */
+    uint64_t timestamp;
+    GArray *ordered;
+    unsigned unstamped;         /* the first of them that lacks "after" */
+
+    /* Rings, for the report of a mismatch */
+    Step steps[HISTORY];
+    ocsd_generic_trace_elem elements[HISTORY];
+    Packet packets[HISTORY];
+    size_t step_count, element_count, packet_count;
+} Judge;
+
+/* judge.c */
+extern const DecodeOps judge_ops;
+Judge *judge_new(const Unit *unit, const Expectation *expect, List *list);
+void judge_finish(Judge *judge);
+
+/* timing.c */
+void timing_instruction(Judge *judge, const Step *step);
+void timing_before_range(Judge *judge);
+void timing_element(Judge *judge, const ocsd_generic_trace_elem *element);
+void timing_finish(Judge *judge);
+/* Returns how often the order passes from one CPU to another. */
+unsigned timing_check_order(Judge **judges, unsigned count);
+
+/* report.c */
+G_GNUC_PRINTF(2, 3) G_GNUC_NORETURN
+void mismatch(const Judge *judge, const char *format, ...);
+void print_totals(const uint64_t *totals);
+void require_total(const uint64_t *totals, const char *minimum);
+
+#endif

@@ -1,0 +1,40 @@
+# The judge of exactness: a plugin that lists what ran, and the checker.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+CHECK_PACKAGES += libopencsd-dev
+CHECK_NEEDS += build/tests/list-plugin.so build/tests/exact-check
+
+EXACT_CC = $(CC) $(CFLAGS) $(WARNINGS) -Wno-missing-field-initializers \
+	-D_GNU_SOURCE $$(pkg-config --cflags glib-2.0)
+EXACT_LIBS = $$(pkg-config --libs glib-2.0) -lopencsd_c_api
+exact-objects = $(patsubst %,build/obj/tests/exact/%.o,$1)
+EXACT_DECODER := $(call exact-objects,capture perf-data decode)
+
+build/obj/tests/exact/%.o: tests/exact/%.c | check-packages
+	@mkdir -p $(@D)
+	$(EXACT_CC) -MMD -MP -c $< -o $@
+
+build/tests/exact-check: $(EXACT_DECODER) \
+		$(call exact-objects,check judge list report timing view)
+	@mkdir -p $(@D)
+	$(CC) $^ $(EXACT_LIBS) -o $@
+
+build/tests/list-plugin.so: tests/exact/plugin.c tests/exact/list-format.h \
+		tests/exact/marks.h | check-packages
+	@mkdir -p $(@D)
+	$(EXACT_CC) -shared -fPIC \
+		-isystem "$$(scripts/qemu-source.sh)/include/qemu" $< -o $@
+
+EXACT_WORKLOAD := tests/exact/workload/linux
+EXACT_WORKLOADS := $(patsubst %,build/guest/%/$(EXACT_WORKLOAD),arm64 armhf)
+CHECK_NEEDS += $(EXACT_WORKLOADS)
+
+$(EXACT_WORKLOADS): GUEST_CFLAGS += -Wno-clobbered \
+	-Wl,-e,linux_start,-Ttext-segment=0x20000000
+$(EXACT_WORKLOADS): tests/exact/marks.h $(addprefix tests/exact/workload/, \
+	compute.c linux-marks.S workload.h)
+build/guest/arm64/$(EXACT_WORKLOAD): tests/exact/workload/branches-a64.S
+build/guest/armhf/$(EXACT_WORKLOAD): tests/exact/workload/branches-a32.S
+
+TESTS += tests/linux/exact-test.sh
+SLOW_TESTS += tests/linux/exact-options-test.sh tests/linux/exact-boards-test.sh

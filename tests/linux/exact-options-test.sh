@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# Trace stays exact under each of perf's options, alone and combined.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/linux/exact.sh
+. "$(dirname "$0")/exact.sh"
+
+terms=(cycacc timestamp contextid retstack branch_broadcast)
+minimums=(cycles=10000 timestamps=10 contexts=1 gaps=10 gaps=10)
+filters=(none range start-stop)
+
+# plan_options ARCH TERM-MASK FILTER
+plan_options() {
+    local arch=$1 mask=$2 filter=$3 event='' i start size stop
+    local record=(--per-thread -m ",16M" "./$arch" pinned 20) judge=("${program[@]}")
+    case $filter in
+    range)
+        # The driver's upper address, start + size, is inside the range.
+        read -r start size < <(symbol "$arch" branches)
+        record=(--filter "filter branches @ ./$arch" "${record[@]}")
+        judge=(--levels=1 "--include=$start-$((start + size))")
+        ;;
+    start-stop)
+        read -r start _ < <(symbol "$arch" probe_b)
+        read -r stop _ < <(symbol "$arch" probe_c)
+        record=(--filter "start probe_b @ ./$arch,stop probe_c @ ./$arch"
+            "${record[@]}")
+        judge+=("--start=$start" "--stop=$stop")
+        ;;
+    esac
+    for i in "${!terms[@]}"; do
+        if ((mask >> i & 1)); then
+            event+=,${terms[i]}
+            [ "$filter" = start-stop ] || judge+=("--at-least=${minimums[i]}")
+        fi
+    done
+    plan "$arch$event, filter: $filter" -e "cs_etm/@tmc_etr0$event/u" \
+        "${record[@]}" :: "${judge[@]}" --at-least=instructions=1000
+}
+
+plan_options arm64 0 none
+for i in "${!terms[@]}"; do
+    plan_options arm64 $((1 << i)) none
+done
+plan_options arm64 0 range
+plan_options arm64 0 start-stop
+
+seed=${SEED:-2016}
+echo "# SEED=$seed"
+for arch in arm64 armhf; do
+    for filter in "${filters[@]}" "${filters[@]}"; do
+        seed=$(((seed * 1103515245 + 12345) % (1 << 31)))
+        plan_options $arch $((seed >> 16 & 31)) "$filter"
+    done
+done
+
+plan "timestamps order two CPUs' turns at a lock" \
+    -e cs_etm/@tmc_etr0,timestamp/u -m ,16M ./arm64 handover 100 :: \
+    "${program[@]}" --at-least=handovers=199
+run_plan juno --cpus 2
+
+# bytes N: the size of recording N's packets.
+bytes() {
+    "$build/tests/exact-check" --perf-data="$1.data" --list="list.$1" \
+        "${program[@]}" > "$scratch/verdict"
+    total bytes
+}
+
+plain=$(bytes 1)
+check "the return stack saves bytes" within "$(bytes 5)" 1 $((plain * 9 / 10))
+check "branch broadcast costs bytes" within "$(bytes 6)" $((plain * 3 / 2)) $((plain * 9))
+finish

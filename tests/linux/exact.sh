@@ -1,0 +1,62 @@
+# Checking perf's recordings against the list of what ran. Source it from bash.
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# A test plans recordings, and "run_plan" makes them in one boot and judges them.
+
+# shellcheck source=tests/linux/guest.sh
+. "$(dirname "${BASH_SOURCE[0]}")/guest.sh"
+# shellcheck source=tests/exact/exact.sh
+. "$top/tests/exact/exact.sh"
+
+# shellcheck disable=SC2034  # The checker's options for all of the workload.
+program=(--levels=1 --include=0x20000000-0x20ffffff)
+titles=() recordings=() verdicts=()
+
+# plan TITLE PERF-RECORD-ARGUMENT... :: CHECKER-OPTION...
+plan() {
+    local arguments=()
+    titles+=("$1")
+    shift
+    while [ "$1" != :: ]; do
+        arguments+=("$1")
+        shift
+    done
+    shift
+    recordings+=("perf record -q -N -B --no-bpf-event -o ${#titles[@]}.data ${arguments[*]@Q}")
+    verdicts+=("${*@Q}")
+}
+
+# workload ARCH: its path on the host. The guest has it as ./ARCH.
+workload() {
+    echo "$build/guest/$1/tests/exact/workload/linux"
+}
+
+# symbol ARCH NAME: its address and size.
+symbol() {
+    readelf -sW "$(workload "$1")" |
+        awk -v name="$2" '$8 == name { print "0x" $2, $3 }'
+}
+
+make_recordings() {
+    # shellcheck source=/dev/null
+    . ./recordings
+}
+
+# run_plan PREFIX TRACEBED-RUN-OPTION...
+run_plan() {
+    local prefix=$1 i
+    shift
+    enter "$prefix"
+    cp "$(workload arm64)" arm64
+    cp "$(workload armhf)" armhf
+    printf '%s\n' "${recordings[@]}" > recordings
+    check "$prefix: the guest records" in_guest make_recordings "$@" \
+        --qemu-arg=-plugin --qemu-arg="$list_plugin"
+    check "$prefix: no driver warns" no_kernel_warning
+    for ((i = 1; i <= ${#titles[@]}; i++)); do
+        eval "set -- ${verdicts[i - 1]}"
+        exact "$prefix: ${titles[i - 1]}" --perf-data=$i.data --list=list.$i "$@"
+    done
+    titles=() recordings=() verdicts=()
+}
