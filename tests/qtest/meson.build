@@ -2,6 +2,13 @@
 # named imc-* against qemu-system-ppc64 and the rest against qemu-system-aarch64.
 tracebed_qtests = {
   'imc-engine': [],
+  'coresight-buffer': ['coresight-util.c'],
+  'coresight-component': ['coresight-util.c'],
+  'coresight-cpu-debug': ['coresight-util.c'],
+  'coresight-etr': ['coresight-util.c'],
+  'coresight-link': ['coresight-util.c'],
+  'coresight-stm': ['coresight-util.c'],
+  'coresight-trigger': ['coresight-util.c'],
 }
 
 foreach name, sources : tracebed_qtests
