@@ -7,6 +7,7 @@
 #   root/    unpacked packages, with their list in packages.txt; the guest
 #            mounts it and the host's perf reads symbols from it
 #   boot/    the kernel modules that it takes to mount root/
+#   dtbs/    the kernel package's device trees that have an ETM
 #
 # arch/ARCH.sh sets these:
 #
@@ -108,6 +109,9 @@ make_image() {
     depmod -b "$image/root" "$release"
 
     mv "$image"/package/boot/vmlinu[xz]-* "$image/kernel"
+    mkdir "$image/dtbs"
+    { grep -rlZ --include='*.dtb' coresight-etm "$image/package" || true; } |
+        xargs -0r cp -t "$image/dtbs"
     cat "$image/package/packages.txt" >> "$image/root/packages.txt"
     rm -rf "$image/package"
 }
