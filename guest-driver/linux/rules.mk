@@ -54,3 +54,13 @@ link_to_cache = folder=$$($1) && mkdir -p $(@D) && \
 
 $(foreach arch,$(GUEST_ARCHES), \
 	$(eval $(call guest_rules,$(arch),build/share/tracebed/linux/$(arch))))
+
+DEMO_PROGRAM := build/guest/arm64/guest-driver/linux/demo/primes
+CHECK_NEEDS += $(DEMO_PROGRAM)
+
+# Other folders add their goals to DEMOS. They run in turn, after this one.
+.PHONY: demo
+demo: qemu-aarch64 tracebed guest-arm64 $(DEMO_PROGRAM)
+	@mkdir -p build/demo
+	@cd build/demo && $(CURDIR)/guest-driver/linux/demo/coresight.sh
+	@for goal in $(DEMOS); do $(MAKE) --no-print-directory $$goal || exit; done

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Trace a small program on juno, and print its hot functions and call flow.
+# It works in the current directory, and leaves the recording there.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/../../../scripts/common.sh"
+
+PATH=$build/bin:$PATH
+
+# Print a command, and run it.
+show() {
+    echo "\$ $*" >&2
+    "$@"
+}
+
+cp "$build/guest/arm64/guest-driver/linux/demo/primes" .
+
+say "Recording on juno: six Cortex-A57s with ETMv4, into the ETR"
+show tracebed run --timeout 600 -- \
+    perf record -e cs_etm/@tmc_etr0/u --per-thread ./primes < /dev/null
+
+say "The hot functions, by instructions executed"
+show tracebed perf report --stdio --itrace=i10i --sort symbol --percent-limit 0.2 |
+    awk '/^ +[0-9]/ { print $1 "\t" $3 }'
+
+say "The call flow, from main on"
+show tracebed perf script --itrace=b -F flags,ip,sym,addr | awk '
+    # A line is: kind, from address, from function, =>, to address, to function.
+    $6 == "main" { started = 1 }
+    !started || shown == 24 { next }
+    $1 == "call" { printf "%*s%s()\n", 2 * ++depth, "", $6; shown++ }
+    $1 == "return" { depth-- }'
+
+say "The recording is $PWD/perf.data"
