@@ -49,7 +49,11 @@ each 10 shellcheck --external-sources -- "${shell_files[@]}" || status=1
 
 say "clang-tidy: $((${#qemu_sources[@]} + ${#plain_sources[@]})) files"
 tidy=(clang-tidy --quiet "--config-file=$top/.clang-tidy")
-each 1 "${tidy[@]}" -p "$build/qemu" --extra-arg=-Wno-everything \
+# Debian 12's clang lacks two of the hardening options that QEMU gives gcc.
+mkdir -p "$build/obj/qemu"
+sed -E 's/ -f(trivial-auto-var-init|zero-call-used-regs)=[a-z-]+//g' \
+    "$build/qemu/compile_commands.json" > "$build/obj/qemu/compile_commands.json"
+each 1 "${tidy[@]}" -p "$build/obj/qemu" --extra-arg=-Wno-everything \
     -- "${qemu_sources[@]}" || status=1
 {
     pkg-config --cflags glib-2.0 gio-unix-2.0 | xargs -n 1

@@ -1,2 +1,7 @@
 arm_ss.add(files(
+  'buffer.c',
+  'log.c',
+  'port.c',
+  'sysregs.c',
+  'translate-trace.c',
 ))

@@ -36,3 +36,14 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: [fdt, files(
   'topology-triggers.c',
   'topology-virt.c',
 )], if_false: files('topology-monitor-stub.c'))
+
+system_ss.add(when: 'CONFIG_CORESIGHT', if_true: files(
+  'etm4.c',
+  'etm4-program.c',
+  'protocol/etm4-atoms.c',
+  'protocol/etm4-encoder.c',
+  'protocol/filter.c',
+  'protocol/tracer.c',
+  'trace-unit.c',
+  'trbe.c',
+))

@@ -1,0 +1,460 @@
+/*
+ * The base class of the units that trace a CPU
+ *
+ * Registers change under the BQL, from any thread. The tracer runs on the CPU's
+ * thread without it, on a configuration that it takes from the registers as it
+ * starts. So a write only asks for an update, which the CPU makes between two
+ * TBs, and the unit counts as busy until it has.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qapi/error.h"
+#include "qemu/main-loop.h"
+#include "hw/coresight/atb.h"
+#include "hw/coresight/trace-unit.h"
+#include "hw/coresight/trbe.h"
+#include "hw/irq.h"
+#include "system/runstate.h"
+#include "trace.h"
+
+static TraceUnitClass *class_of(TraceUnit *unit)
+{
+    return CORESIGHT_TRACE_UNIT_GET_CLASS(unit);
+}
+
+static TraceUnit *unit_of(Tracer *t)
+{
+    return container_of(t, TraceUnit, tracer);
+}
+
+static bool uses_trbe(TraceUnit *unit)
+{
+    return unit->trbe && trbe_is_enabled(unit->trbe);
+}
+
+static uint8_t trace_id(TraceUnit *unit)
+{
+    CoreSightComponent *c = CORESIGHT_COMPONENT(unit);
+
+    return CORESIGHT_COMPONENT_GET_CLASS(c)->trace_id(c);
+}
+
+static uint64_t read_timestamp(Tracer *t)
+{
+    return arm_trace_timestamp(unit_of(t)->port);
+}
+
+/* Stay close to a trace buffer's limit, so that little is lost past it. */
+static void choose_chunk(TraceUnit *unit)
+{
+    unit->tracer.chunk = uses_trbe(unit) ?
+                         MIN(TRACER_CHUNK, trbe_room(unit->trbe)) :
+                         TRACER_CHUNK;
+}
+
+static void output(Tracer *t, const uint8_t *data, size_t size)
+{
+    TraceUnit *unit = unit_of(t);
+    CoreSightComponent *c = &unit->parent_obj;
+    uint8_t id;
+
+    BQL_LOCK_GUARD();
+    id = trace_id(unit);
+    if (uses_trbe(unit)) {
+        c->bytes_passed += size;
+        trbe_receive(unit->trbe, data, size);
+    } else if (id && id <= ATB_ID_MAX_SOURCE) {
+        atb_send(c, 0, id, data, size);
+    } else {
+        coresight_guest_error(c, "trace ID 0x%02x is reserved", id);
+        c->bytes_dropped += size;
+    }
+    choose_chunk(unit);
+}
+
+static void signal_events(Tracer *t, unsigned events)
+{
+    TraceUnit *unit = unit_of(t);
+
+    BQL_LOCK_GUARD();
+    trace_coresight_unit_events(coresight_name(&unit->parent_obj), events);
+    if (unit->atb_trigger && (events & 1)) {
+        uint8_t id = trace_id(unit);
+
+        if (uses_trbe(unit)) {
+            trbe_trigger(unit->trbe);
+        } else {
+            atb_send(&unit->parent_obj, 0, ATB_ID_TRIGGER, &id, 1);
+        }
+    }
+    for (int i = 0; i < FILTER_EVENTS; i++) {
+        if (events & BIT(i)) {
+            qemu_irq_pulse(unit->event_outputs[i]);
+        }
+    }
+}
+
+static const TracerHost tracer_host = {
+    .read_timestamp = read_timestamp,
+    .output = output,
+    .signal_events = signal_events,
+};
+
+static void set_input(void *opaque, int line, int level)
+{
+    TraceUnit *unit = opaque;
+
+    if (level) {
+        qatomic_or(&unit->inputs, BIT(line));
+    }
+}
+
+static void port_log(void *opaque, const FlowEntry *entries, size_t count,
+                     bool current)
+{
+    TraceUnit *unit = opaque;
+
+    if (unlikely(qatomic_read(&unit->inputs))) {
+        filter_pulse(&unit->tracer.filter, qatomic_xchg(&unit->inputs, 0));
+    }
+    tracer_log(&unit->tracer, entries, count, current);
+}
+
+static FlowMode port_break(void *opaque, const FlowBreak *brk)
+{
+    TraceUnit *unit = opaque;
+    FlowMode mode = tracer_break(&unit->tracer, brk);
+
+    /* Code that is not traced may switch the trace buffer's page tables. */
+    if (brk->context.prohibited && uses_trbe(unit)) {
+        tracer_flush(&unit->tracer);
+    }
+    return mode;
+}
+
+static void port_idle(void *opaque)
+{
+    TraceUnit *unit = opaque;
+
+    tracer_flush(&unit->tracer);
+}
+
+static void send_all(TraceUnit *unit)
+{
+    if (unit->running) {
+        arm_trace_drain(unit->port);
+        tracer_flush(&unit->tracer);
+    }
+}
+
+static void start_tracer(TraceUnit *unit)
+{
+    TracerConfig config = { };
+    FilterState state = { };
+
+    class_of(unit)->configure(unit, &config, &state);
+    tracer_start(&unit->tracer, &tracer_host, &config, &state);
+    choose_chunk(unit);
+}
+
+static void port_update(void *opaque)
+{
+    TraceUnit *unit = opaque;
+    Tracer *tracer = &unit->tracer;
+    bool programmed = class_of(unit)->is_programmed(unit);
+
+    trace_coresight_unit_update(coresight_name(&unit->parent_obj),
+                                unit->running, programmed);
+    send_all(unit);
+
+    if (unit->running && !programmed) {
+        arm_trace_stop(unit->port);
+        tracer_flush(tracer);
+        trace_unit_refresh_state(unit);
+        unit->running = false;
+    } else if (programmed) {
+        if (!unit->running) {
+            qatomic_set(&unit->inputs, 0);
+            start_tracer(unit);
+            unit->running = true;
+        }
+        /* A restart in the middle of traced code would lose its block. */
+        if (tracer->mode == FLOW_MODE_OFF || !tracer->synced) {
+            arm_trace_start(unit->port, tracer_batch_size(tracer));
+        }
+    }
+}
+
+static bool port_describe(void *opaque, unsigned offset, ARMTraceRegister *reg)
+{
+    return class_of(opaque)->describe(opaque, offset, reg);
+}
+
+static uint64_t port_read(void *opaque, unsigned offset)
+{
+    uint32_t low, high = 0;
+
+    coresight_read(opaque, offset, &low);
+    if (class_of(opaque)->is_64bit(opaque, offset)) {
+        coresight_read(opaque, offset + 4, &high);
+    }
+    return deposit64(low, 32, 32, high);
+}
+
+static void port_write(void *opaque, unsigned offset, uint64_t value)
+{
+    coresight_write(opaque, offset, value);
+    if (class_of(opaque)->is_64bit(opaque, offset)) {
+        coresight_write(opaque, offset + 4, value >> 32);
+    }
+}
+
+static const ARMTraceUnitOps port_ops = {
+    .log = port_log,
+    .flow_break = port_break,
+    .idle = port_idle,
+    .update = port_update,
+    .describe = port_describe,
+    .read = port_read,
+    .write = port_write,
+};
+
+bool trace_unit_is_idle(TraceUnit *unit)
+{
+    return !unit->running && !class_of(unit)->is_programmed(unit);
+}
+
+void trace_unit_update(TraceUnit *unit)
+{
+    if (unit->running != class_of(unit)->is_programmed(unit)) {
+        arm_trace_request_update(unit->port);
+    }
+}
+
+void trace_unit_refresh_state(TraceUnit *unit)
+{
+    /* As on hardware, a running unit's state is only a loose snapshot. */
+    if (unit->running) {
+        FilterState state = filter_state(&unit->tracer.filter);
+
+        class_of(unit)->save_state(unit, &state);
+    }
+}
+
+void trace_unit_resync(TraceUnit *unit)
+{
+    if (unit->running) {
+        unit->tracer.synced = false;
+        choose_chunk(unit);
+        arm_trace_request_update(unit->port);
+    }
+}
+
+static void trace_unit_flush(CoreSightComponent *c, unsigned port)
+{
+    TraceUnit *unit = CORESIGHT_TRACE_UNIT(c);
+
+    if (unit->running) {
+        arm_trace_request_update(unit->port);
+    }
+}
+
+static bool trace_unit_is_enabled(CoreSightComponent *c)
+{
+    return !trace_unit_is_idle(CORESIGHT_TRACE_UNIT(c));
+}
+
+/*
+ * Trace goes to its sink as the machine stops, before RAM and the sinks are
+ * saved, so none is ever in flight in a snapshot.
+ */
+static void vm_state_changed(void *opaque, bool running, RunState state)
+{
+    TraceUnit *unit = opaque;
+
+    if (!running) {
+        send_all(unit);
+    } else if (!trace_unit_is_idle(unit)) {
+        arm_trace_request_update(unit->port);
+    }
+}
+
+const char *trace_unit_type_for_cpu(Object *cpu, Error **errp)
+{
+    static const uint16_t etm3_parts[] = { 0xc05, 0xc07, 0xc08 };
+    ARMTraceFeatures features = arm_trace_features(cpu);
+
+    if (!features.traceable) {
+        error_setg(errp, "a CPU of type %s has no trace unit; an A-profile CPU "
+                   "of ARMv7 or later is needed", object_get_typename(cpu));
+        return NULL;
+    }
+    if (features.aarch64) {
+        return features.armv9 ? TYPE_CORESIGHT_ETE :
+               features.vhe ? TYPE_CORESIGHT_ETM4_SYSREG : TYPE_CORESIGHT_ETM4;
+    }
+    for (int i = 0; i < ARRAY_SIZE(etm3_parts); i++) {
+        if (trace_unit_cpu_part(&features) == etm3_parts[i]) {
+            return TYPE_CORESIGHT_ETM3;
+        }
+    }
+    return TYPE_CORESIGHT_PTM;
+}
+
+bool trace_unit_attach_cpu(DeviceState *dev, Object *cpu, Error **errp)
+{
+    TraceUnit *unit = CORESIGHT_TRACE_UNIT(dev);
+    TraceUnitClass *tc = class_of(unit);
+    ARMTraceFeatures features = arm_trace_features(cpu);
+
+    if (!trace_unit_type_for_cpu(cpu, errp)) {
+        return false;
+    }
+    if (features.aarch64 ? !tc->traces_aarch64 : tc->needs_aarch64) {
+        error_setg(errp, "%s needs a %d-bit CPU, which %s is not",
+                   object_get_typename(OBJECT(unit)),
+                   features.aarch64 ? 32 : 64, object_get_typename(cpu));
+        return false;
+    }
+    unit->cpu = cpu;
+    unit->port = arm_trace_attach(cpu, tc->access, &port_ops, unit, errp);
+    return unit->port;
+}
+
+bool trace_unit_realize(TraceUnit *unit, Error **errp)
+{
+    CoreSightIdentity *id = &unit->parent_obj.id;
+
+    if (!unit->port) {
+        error_setg(errp, "the trace unit has no CPU");
+        return false;
+    }
+    unit->features = arm_trace_features(unit->cpu);
+    id->devtype = TRACE_UNIT_DEVTYPE;
+    id->devaff = unit->features.mpidr;
+    id->authstatus = TRACE_UNIT_AUTH_NON_SECURE |
+                     (unit->features.el3 ? TRACE_UNIT_AUTH_SECURE : 0);
+    qemu_add_vm_change_state_handler(vm_state_changed, unit);
+    return true;
+}
+
+void trace_unit_reset_hold(Object *obj, ResetType type)
+{
+    TraceUnit *unit = CORESIGHT_TRACE_UNIT(obj);
+
+    coresight_reset_hold(obj, type);
+    unit->running = false;
+    arm_trace_clear(unit->port);
+}
+
+int trace_unit_pre_save(void *opaque)
+{
+    TraceUnit *unit = opaque;
+
+    trace_unit_refresh_state(unit);
+    if (unit->tracer.mode == FLOW_MODE_ATOMS) {
+        unit->tracer.last_size = arm_trace_last_size(unit->port);
+    }
+    return 0;
+}
+
+static int trace_unit_post_load(void *opaque, int version_id)
+{
+    TraceUnit *unit = opaque;
+    Tracer *t = &unit->tracer;
+    TracerConfig config = { };
+    FilterState state = { };
+
+    if (!unit->running) {
+        arm_trace_clear(unit->port);
+        return 0;
+    }
+    class_of(unit)->configure(unit, &config, &state);
+    if (!tracer_resume(t, &tracer_host, &config, &state)) {
+        return -EINVAL;
+    }
+    arm_trace_restore(unit->port, t->mode, tracer_batch_size(t), t->last_size);
+    return 0;
+}
+
+static const VMStateDescription vmstate_flow_context = {
+    .name = "coresight-flow-context",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT32(context_id, FlowContext),
+        VMSTATE_UINT32(vmid, FlowContext),
+        VMSTATE_UINT8(el, FlowContext),
+        VMSTATE_BOOL(secure, FlowContext),
+        VMSTATE_BOOL(aarch64, FlowContext),
+        VMSTATE_BOOL(prohibited, FlowContext),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+/* The return stack is left out: it only ever lets an address be omitted. */
+const VMStateDescription vmstate_trace_unit = {
+    .name = TYPE_CORESIGHT_TRACE_UNIT,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .post_load = trace_unit_post_load,
+    .fields = (const VMStateField[]) {
+        VMSTATE_CORESIGHT_COMPONENT(parent_obj, TraceUnit),
+        VMSTATE_BOOL(running, TraceUnit),
+        VMSTATE_UINT32(inputs, TraceUnit),
+        VMSTATE_UINT8(tracer.mode, TraceUnit),
+        VMSTATE_STRUCT(tracer.context, TraceUnit, 1, vmstate_flow_context,
+                       FlowContext),
+        VMSTATE_BOOL(tracer.synced, TraceUnit),
+        VMSTATE_BOOL(tracer.tracing, TraceUnit),
+        VMSTATE_INT64(tracer.until_sync, TraceUnit),
+        VMSTATE_UINT64(tracer.address, TraceUnit),
+        VMSTATE_UINT8(tracer.last_size, TraceUnit),
+        VMSTATE_UINT8(tracer.events, TraceUnit),
+        VMSTATE_BOOL(tracer.block_traced, TraceUnit),
+        VMSTATE_BOOL(tracer.timestamp_due, TraceUnit),
+        VMSTATE_UINT64_ARRAY(tracer.encoder.history, TraceUnit,
+                             ENCODER_HISTORY),
+        VMSTATE_UINT64(tracer.encoder.timestamp, TraceUnit),
+        VMSTATE_STRUCT(tracer.encoder.context, TraceUnit, 1,
+                       vmstate_flow_context, FlowContext),
+        VMSTATE_UINT32(tracer.encoder.cycles, TraceUnit),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static void trace_unit_init(Object *obj)
+{
+    TraceUnit *unit = CORESIGHT_TRACE_UNIT(obj);
+
+    qdev_init_gpio_in_named(DEVICE(obj), set_input, CORESIGHT_TRIGGER_IN,
+                            FILTER_INPUTS);
+    qdev_init_gpio_out_named(DEVICE(obj), unit->event_outputs,
+                             CORESIGHT_TRIGGER_OUT, FILTER_EVENTS);
+}
+
+static void trace_unit_class_init(ObjectClass *klass, void *data)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+
+    /* Only a board can attach a CPU before that is realized. */
+    DEVICE_CLASS(klass)->user_creatable = false;
+    cc->flush = trace_unit_flush;
+    cc->is_enabled = trace_unit_is_enabled;
+}
+
+static const TypeInfo trace_unit_types[] = {
+    {
+        .name = TYPE_CORESIGHT_TRACE_UNIT,
+        .parent = TYPE_CORESIGHT_COMPONENT,
+        .abstract = true,
+        .instance_size = sizeof(TraceUnit),
+        .instance_init = trace_unit_init,
+        .class_size = sizeof(TraceUnitClass),
+        .class_init = trace_unit_class_init,
+    },
+};
+
+DEFINE_TYPES(trace_unit_types)

@@ -1,0 +1,97 @@
+/*
+ * The base class of the units that trace a CPU. A subclass is a register map.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_CORESIGHT_TRACE_UNIT_H
+#define HW_CORESIGHT_TRACE_UNIT_H
+
+#include "hw/coresight/protocol/tracer.h"
+#include "hw/coresight/trace-unit-types.h"
+#include "target/arm/hwtrace/port.h"
+
+#define TYPE_CORESIGHT_TRACE_UNIT "coresight-trace-unit"
+OBJECT_DECLARE_TYPE(TraceUnit, TraceUnitClass, CORESIGHT_TRACE_UNIT)
+
+#define TRACE_UNIT_DEVTYPE 0x13
+/* AUTHSTATUS: non-invasive debug is allowed in one state, or in both. */
+#define TRACE_UNIT_AUTH_NON_SECURE 0x0c
+#define TRACE_UNIT_AUTH_SECURE 0xc0
+
+/*
+ * QEMU interface:
+ *  + trace_unit_attach_cpu(), before it is realized
+ *  + ATB output 0
+ *  + CORESIGHT_TRIGGER_OUT 0-3: pulsed as the unit's events 0-3 begin
+ *  + CORESIGHT_TRIGGER_IN 0-3: its external inputs
+ */
+struct TraceUnit {
+    CoreSightComponent parent_obj;
+
+    Object *cpu;
+    ARMTracePort *port;
+    ARMTraceFeatures features;
+    struct TRBEState *trbe;
+    qemu_irq event_outputs[FILTER_EVENTS];
+
+    bool running;
+    bool atb_trigger;           /* event 0 is also a trigger in the trace */
+    uint32_t inputs;            /* pulses that the tracer has not seen yet */
+
+    /* This belongs to the CPU's thread, which uses it without the BQL. */
+    Tracer tracer;
+};
+
+/* All methods are called with the BQL held. */
+struct TraceUnitClass {
+    CoreSightComponentClass parent_class;
+
+    ARMTraceAccess access;
+    /* Whether the unit can trace A64, and whether its CPU must have it. */
+    bool traces_aarch64;
+    bool needs_aarch64;
+
+    /* Whether the registers ask for trace. */
+    bool (*is_programmed)(TraceUnit *unit);
+    /* Translate the registers, into zeroed structures. */
+    void (*configure)(TraceUnit *unit, TracerConfig *config,
+                      FilterState *state);
+    /* Put the state of the resources back in the registers. */
+    void (*save_state)(TraceUnit *unit, const FilterState *state);
+
+    /* Units with system registers. */
+    bool (*describe)(TraceUnit *unit, unsigned offset, ARMTraceRegister *reg);
+    bool (*is_64bit)(TraceUnit *unit, unsigned offset);
+};
+
+/* The part number in the CPU's MIDR. */
+static inline unsigned trace_unit_cpu_part(const ARMTraceFeatures *cpu)
+{
+    return extract32(cpu->midr, 4, 12);
+}
+
+/* The answer of is_programmed() may have changed. The CPU acts on it soon. */
+void trace_unit_update(TraceUnit *unit);
+
+/* Whether the unit is stopped and has sent all its trace. */
+bool trace_unit_is_idle(TraceUnit *unit);
+
+/* If the unit is running, call save_state() with a recent state. */
+void trace_unit_refresh_state(TraceUnit *unit);
+
+/* From the unit's CPU: what takes the trace now needs it to start afresh. */
+void trace_unit_resync(TraceUnit *unit);
+
+/* For a subclass's realize and hold phase to call first. */
+bool trace_unit_realize(TraceUnit *unit, Error **errp);
+void trace_unit_reset_hold(Object *obj, ResetType type);
+
+/* A subclass lists this after its registers, and uses this pre_save. */
+extern const VMStateDescription vmstate_trace_unit;
+int trace_unit_pre_save(void *opaque);
+
+#define VMSTATE_TRACE_UNIT(_field, _state) \
+    VMSTATE_STRUCT(_field, _state, 1, vmstate_trace_unit, TraceUnit)
+
+#endif

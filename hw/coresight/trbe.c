@@ -1,0 +1,324 @@
+/*
+ * The trace buffer of a CPU with ETE (FEAT_TRBE)
+ *
+ * It writes unformatted trace, byte by byte with no alignment or padding,
+ * between two virtual addresses. Reaching the limit, a trigger and a fault are
+ * buffer management events, which may stop it and raise its interrupt.
+ *
+ * A write pointer outside the buffer is unpredictable; here it stops collection
+ * with an IMPLEMENTATION DEFINED event.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qapi/error.h"
+#include "qemu/units.h"
+#include "hw/coresight/trace-unit.h"
+#include "hw/coresight/trbe.h"
+#include "hw/irq.h"
+#include "hw/qdev-properties.h"
+#include "hw/registerfields.h"
+#include "trace.h"
+
+FIELD(TRBLIMITR, E, 0, 1)
+FIELD(TRBLIMITR, FM, 1, 2)
+FIELD(TRBLIMITR, TM, 3, 2)
+FIELD(TRBLIMITR, NVM, 5, 1)
+FIELD(TRBSR, MSS, 0, 16)
+FIELD(TRBSR, S, 17, 1)
+FIELD(TRBSR, EA, 18, 1)
+FIELD(TRBSR, WRAP, 20, 1)
+FIELD(TRBSR, TRG, 21, 1)
+FIELD(TRBSR, IRQ, 22, 1)
+FIELD(TRBSR, EC, 26, 6)
+FIELD(TRBIDR, F, 5, 1)
+
+enum { FM_FILL = 0, FM_CIRCULAR = 3 };
+enum { TM_STOP = 0, TM_IRQ = 1 };
+enum { EC_OTHER = 0, EC_IMPDEF = 0x1f, EC_STAGE1 = 0x24, EC_STAGE2 = 0x25 };
+enum { BSC_FILLED = 1, BSC_TRIGGERED = 2 };
+
+#define GRANULE (4 * KiB)
+#define GRANULE_MASK (-(uint64_t)GRANULE)
+
+static const uint64_t writable[ARM_TRBIDR] = {
+    [ARM_TRBLIMITR] = GRANULE_MASK | 0x3f,
+    [ARM_TRBPTR] = UINT64_MAX,
+    [ARM_TRBBASER] = GRANULE_MASK,
+    [ARM_TRBSR] = 0xfc76ffff,
+    [ARM_TRBMAR] = 0x3ff,
+    [ARM_TRBTRG] = UINT32_MAX,
+};
+
+struct TRBEState {
+    CoreSightComponent parent_obj;
+
+    TraceUnit *source;
+    qemu_irq irq;
+    uint64_t regs[ARM_TRBIDR];
+};
+
+bool trbe_is_enabled(TRBEState *s)
+{
+    return FIELD_EX64(s->regs[ARM_TRBLIMITR], TRBLIMITR, E);
+}
+
+static bool is_collecting(TRBEState *s)
+{
+    return trbe_is_enabled(s) && !FIELD_EX64(s->regs[ARM_TRBSR], TRBSR, S);
+}
+
+static uint64_t limit(TRBEState *s)
+{
+    return s->regs[ARM_TRBLIMITR] & GRANULE_MASK;
+}
+
+static bool pointer_is_inside(TRBEState *s)
+{
+    return s->regs[ARM_TRBPTR] >= s->regs[ARM_TRBBASER] &&
+           s->regs[ARM_TRBPTR] < limit(s);
+}
+
+/* Whether bytes count towards the trigger event. */
+static bool is_counting(TRBEState *s)
+{
+    return FIELD_EX64(s->regs[ARM_TRBSR], TRBSR, TRG) && s->regs[ARM_TRBTRG];
+}
+
+uint64_t trbe_room(TRBEState *s)
+{
+    uint64_t room = limit(s) - s->regs[ARM_TRBPTR];
+
+    if (!is_collecting(s) || !pointer_is_inside(s)) {
+        return UINT64_MAX;
+    }
+    return is_counting(s) ? MIN(room, s->regs[ARM_TRBTRG]) : room;
+}
+
+static void set_status(TRBEState *s, uint64_t status)
+{
+    s->regs[ARM_TRBSR] = status;
+    qemu_set_irq(s->irq, FIELD_EX64(status, TRBSR, IRQ));
+}
+
+static void interrupt(TRBEState *s)
+{
+    set_status(s, s->regs[ARM_TRBSR] | R_TRBSR_IRQ_MASK);
+}
+
+static void stop(TRBEState *s, unsigned class, unsigned syndrome)
+{
+    uint64_t *status = &s->regs[ARM_TRBSR];
+
+    /* The first reason to stop is the one that software sees. */
+    if (!FIELD_EX64(*status, TRBSR, S)) {
+        trace_coresight_trbe_stop(coresight_name(&s->parent_obj), class,
+                                  syndrome, s->regs[ARM_TRBPTR]);
+        *status = FIELD_DP64(*status, TRBSR, EC, class);
+        *status = FIELD_DP64(*status, TRBSR, MSS, syndrome);
+        *status |= R_TRBSR_S_MASK;
+    }
+    interrupt(s);
+}
+
+static void trigger_event(TRBEState *s)
+{
+    switch (FIELD_EX64(s->regs[ARM_TRBLIMITR], TRBLIMITR, TM)) {
+    case TM_STOP:
+        stop(s, EC_OTHER, BSC_TRIGGERED);
+        break;
+    case TM_IRQ:
+        interrupt(s);
+        break;
+    }
+}
+
+void trbe_trigger(TRBEState *s)
+{
+    if (is_collecting(s) && !FIELD_EX64(s->regs[ARM_TRBSR], TRBSR, TRG)) {
+        s->regs[ARM_TRBSR] |= R_TRBSR_TRG_MASK;
+        if (!is_counting(s)) {
+            trigger_event(s);
+        }
+    }
+}
+
+static void wrap(TRBEState *s)
+{
+    unsigned mode = FIELD_EX64(s->regs[ARM_TRBLIMITR], TRBLIMITR, FM);
+
+    s->regs[ARM_TRBPTR] = s->regs[ARM_TRBBASER];
+    s->regs[ARM_TRBSR] |= R_TRBSR_WRAP_MASK;
+    if (mode == FM_FILL) {
+        stop(s, EC_OTHER, BSC_FILLED);
+    } else if (mode != FM_CIRCULAR) {
+        interrupt(s);
+    }
+}
+
+/* Write what fits before the next page or event, and return how much. */
+static size_t write_some(TRBEState *s, const uint8_t *data, size_t size)
+{
+    uint64_t pointer = s->regs[ARM_TRBPTR];
+    bool physical = FIELD_EX64(s->regs[ARM_TRBLIMITR], TRBLIMITR, NVM);
+    ARMTraceFault fault;
+
+    if (!pointer_is_inside(s)) {
+        coresight_guest_error(&s->parent_obj, "the write pointer 0x%" PRIx64
+                              " is outside the buffer", pointer);
+        stop(s, EC_IMPDEF, 0);
+        return 0;
+    }
+    size = MIN(MIN(size, trbe_room(s)), GRANULE - pointer % GRANULE);
+    if (!arm_trace_buffer_store(s->source->port, pointer, physical, data, size,
+                                &fault)) {
+        s->regs[ARM_TRBSR] |= fault.external ? R_TRBSR_EA_MASK : 0;
+        stop(s, fault.stage2 ? EC_STAGE2 : EC_STAGE1, fault.status);
+        return 0;
+    }
+
+    s->regs[ARM_TRBPTR] += size;
+    if (s->regs[ARM_TRBPTR] == limit(s)) {
+        wrap(s);
+    }
+    if (is_counting(s)) {
+        s->regs[ARM_TRBTRG] -= size;
+        if (!s->regs[ARM_TRBTRG]) {
+            trigger_event(s);
+        }
+    }
+    return size;
+}
+
+void trbe_receive(TRBEState *s, const uint8_t *data, size_t size)
+{
+    size_t done = 0;
+
+    while (done < size && is_collecting(s)) {
+        done += write_some(s, data + done, size - done);
+    }
+    s->parent_obj.bytes_passed += done;
+    s->parent_obj.bytes_dropped += size - done;
+}
+
+static uint64_t trbe_read(void *opaque, ARMTraceBufferRegister reg)
+{
+    TRBEState *s = opaque;
+
+    /* The CPU's own table walker updates the access and dirty flags. */
+    return reg == ARM_TRBIDR ? R_TRBIDR_F_MASK : s->regs[reg];
+}
+
+static void trbe_write(void *opaque, ARMTraceBufferRegister reg, uint64_t value)
+{
+    TRBEState *s = opaque;
+    bool was_enabled = trbe_is_enabled(s);
+    bool was_collecting = is_collecting(s);
+
+    trace_coresight_trbe_write(coresight_name(&s->parent_obj), reg, value);
+    s->regs[reg] = value & writable[reg];
+    set_status(s, s->regs[ARM_TRBSR]);
+
+    /* Linux restarts the buffer alone, and decodes each filling by itself. */
+    if (was_enabled != trbe_is_enabled(s) ||
+        (!was_collecting && is_collecting(s))) {
+        trace_unit_resync(s->source);
+    }
+}
+
+static bool buffer_is_enabled(void *opaque)
+{
+    return trbe_is_enabled(opaque);
+}
+
+static const ARMTraceBufferOps buffer_ops = {
+    .read = trbe_read,
+    .write = trbe_write,
+    .is_enabled = buffer_is_enabled,
+};
+
+static bool component_is_enabled(CoreSightComponent *c)
+{
+    return trbe_is_enabled(CORESIGHT_TRBE(c));
+}
+
+static void trbe_get_fill(CoreSightComponent *c, uint64_t *used, uint64_t *size)
+{
+    TRBEState *s = CORESIGHT_TRBE(c);
+
+    *used = *size = 0;
+    if (pointer_is_inside(s)) {
+        *size = limit(s) - s->regs[ARM_TRBBASER];
+        *used = FIELD_EX64(s->regs[ARM_TRBSR], TRBSR, WRAP) ?
+                *size : s->regs[ARM_TRBPTR] - s->regs[ARM_TRBBASER];
+    }
+}
+
+static void trbe_reset_hold(Object *obj, ResetType type)
+{
+    TRBEState *s = CORESIGHT_TRBE(obj);
+
+    coresight_reset_hold(obj, type);
+    memset(s->regs, 0, sizeof(s->regs));
+    qemu_irq_lower(s->irq);
+}
+
+static void trbe_init(Object *obj)
+{
+    sysbus_init_irq(SYS_BUS_DEVICE(obj), &CORESIGHT_TRBE(obj)->irq);
+}
+
+static void trbe_realize(DeviceState *dev, Error **errp)
+{
+    TRBEState *s = CORESIGHT_TRBE(dev);
+
+    if (!s->source || !s->source->port || s->source->trbe) {
+        error_setg(errp, "a TRBE needs an ETE of its own as its source");
+        return;
+    }
+    s->source->trbe = s;
+    arm_trace_attach_buffer(s->source->port, &buffer_ops, s);
+}
+
+static const VMStateDescription vmstate_trbe = {
+    .name = TYPE_CORESIGHT_TRBE,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_CORESIGHT_COMPONENT(parent_obj, TRBEState),
+        VMSTATE_UINT64_ARRAY(regs, TRBEState, ARM_TRBIDR),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static const Property trbe_properties[] = {
+    DEFINE_PROP_LINK("source", TRBEState, source, TYPE_CORESIGHT_ETE,
+                     TraceUnit *),
+};
+
+static void trbe_class_init(ObjectClass *klass, void *data)
+{
+    DeviceClass *dc = DEVICE_CLASS(klass);
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+
+    dc->desc = "Trace Buffer Extension";
+    dc->realize = trbe_realize;
+    dc->vmsd = &vmstate_trbe;
+    device_class_set_props(dc, trbe_properties);
+    RESETTABLE_CLASS(klass)->phases.hold = trbe_reset_hold;
+    cc->is_enabled = component_is_enabled;
+    cc->get_fill = trbe_get_fill;
+}
+
+static const TypeInfo trbe_types[] = {
+    {
+        .name = TYPE_CORESIGHT_TRBE,
+        .parent = TYPE_CORESIGHT_COMPONENT,
+        .instance_size = sizeof(TRBEState),
+        .instance_init = trbe_init,
+        .class_init = trbe_class_init,
+    },
+};
+
+DEFINE_TYPES(trbe_types)

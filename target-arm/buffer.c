@@ -1,0 +1,188 @@
+/*
+ * The CPU's side of the trace buffer (FEAT_TRBE): its system registers, who
+ * owns it, and the translation of its addresses
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/main-loop.h"
+#include "exec/memory.h"
+#include "internal.h"
+#include "internals.h"
+#include "cpregs.h"
+
+/* MDCR_EL2.E2TB and MDCR_EL3.NSTB */
+FIELD(MDCR, TB_NO_TRAP, 24, 1)
+FIELD(MDCR, TB_LOWER, 25, 1)    /* EL1 owns it; Non-secure state owns it */
+
+#define TRBIDR_NOT_PROGRAMMABLE BIT(4)
+#define FSC_EXTERNAL_ABORT 0x10
+
+static bool other_state_owns(CPUARMState *env)
+{
+    return arm_feature(env, ARM_FEATURE_EL3) &&
+           FIELD_EX64(env->cp15.mdcr_el3, MDCR, TB_LOWER) ==
+           arm_is_secure_below_el3(env);
+}
+
+static bool el2_owns(CPUARMState *env)
+{
+    return arm_is_el2_enabled(env) &&
+           !FIELD_EX64(env->cp15.mdcr_el2, MDCR, TB_LOWER);
+}
+
+bool arm_trace_buffer_prohibits(ARMTracePort *port)
+{
+    CPUARMState *env = &port->cpu->env;
+
+    if (!port->buffer || !port->buffer_ops->is_enabled(port->buffer)) {
+        return false;
+    }
+    /* A guest's buffer must not see its host. */
+    return other_state_owns(env) ||
+           (!el2_owns(env) && (arm_current_el(env) == 2 ||
+                               (arm_hcr_el2_eff(env) & HCR_TGE)));
+}
+
+static ARMMMUIdx owning_regime(CPUARMState *env)
+{
+    if (!el2_owns(env)) {
+        return ARMMMUIdx_E10_1;
+    }
+    return arm_hcr_el2_eff(env) & HCR_E2H ? ARMMMUIdx_E20_2 : ARMMMUIdx_E2;
+}
+
+/* Where a physical address of the owner's goes, which may be to stage 2. */
+static ARMMMUIdx untranslated_regime(CPUARMState *env)
+{
+    bool secure = arm_is_secure_below_el3(env);
+
+    if (!el2_owns(env) && (arm_hcr_el2_eff(env) & (HCR_VM | HCR_DC))) {
+        return secure ? ARMMMUIdx_Stage2_S : ARMMMUIdx_Stage2;
+    }
+    return secure ? ARMMMUIdx_Phys_S : ARMMMUIdx_Phys_NS;
+}
+
+bool arm_trace_buffer_store(ARMTracePort *port, uint64_t address, bool physical,
+                            const uint8_t *data, size_t size,
+                            ARMTraceFault *fault)
+{
+    CPUARMState *env = &port->cpu->env;
+    GetPhysAddrResult result = { };
+    ARMMMUFaultInfo info = { };
+    MemTxAttrs attrs;
+
+    RCU_READ_LOCK_GUARD();
+    if (get_phys_addr(env, address, MMU_DATA_STORE, 0,
+                      physical ? untranslated_regime(env) : owning_regime(env),
+                      &result, &info)) {
+        *fault = (ARMTraceFault) {
+            .stage2 = info.stage2,
+            .status = arm_fi_to_lfsc(&info),
+        };
+        return false;
+    }
+
+    /* Only RAM: a device's registers could lead back here. */
+    attrs = result.f.attrs;
+    attrs.memory = true;
+    if (address_space_write(arm_addressspace(CPU(port->cpu), attrs),
+                            result.f.phys_addr, attrs, data, size)) {
+        *fault = (ARMTraceFault) {
+            .external = true,
+            .status = FSC_EXTERNAL_ABORT,
+        };
+        return false;
+    }
+    return true;
+}
+
+static CPAccessResult access_buffer(CPUARMState *env, const ARMCPRegInfo *ri,
+                                    bool isread)
+{
+    int el = arm_current_el(env);
+
+    if (el == 1 && arm_is_el2_enabled(env) &&
+        !FIELD_EX64(env->cp15.mdcr_el2, MDCR, TB_NO_TRAP)) {
+        return CP_ACCESS_TRAP_EL2;
+    }
+    if (el < 3 && arm_feature(env, ARM_FEATURE_EL3) &&
+        (other_state_owns(env) ||
+         !FIELD_EX64(env->cp15.mdcr_el3, MDCR, TB_NO_TRAP))) {
+        return CP_ACCESS_TRAP_EL3;
+    }
+    return CP_ACCESS_OK;
+}
+
+/* Whoever looks at the buffer expects the trace so far to be in it. */
+static void settle(ARMTracePort *port)
+{
+    if (current_cpu == CPU(port->cpu)) {
+        arm_trace_before_sleep(&port->cpu->env);
+    }
+}
+
+static uint64_t buffer_read(CPUARMState *env, const ARMCPRegInfo *ri)
+{
+    ARMTracePort *port = env->hwtrace.port;
+    int el = arm_current_el(env);
+    uint64_t value;
+
+    if (!port->buffer) {
+        return ri->opc2 == ARM_TRBIDR ? TRBIDR_NOT_PROGRAMMABLE : 0;
+    }
+    BQL_LOCK_GUARD();
+    settle(port);
+    value = port->buffer_ops->read(port->buffer, ri->opc2);
+    if (ri->opc2 == ARM_TRBIDR &&
+        ((el < 3 && other_state_owns(env)) || (el == 1 && el2_owns(env)))) {
+        value |= TRBIDR_NOT_PROGRAMMABLE;
+    }
+    return value;
+}
+
+static void buffer_write(CPUARMState *env, const ARMCPRegInfo *ri,
+                         uint64_t value)
+{
+    ARMTracePort *port = env->hwtrace.port;
+
+    if (port->buffer) {
+        BQL_LOCK_GUARD();
+        settle(port);
+        port->buffer_ops->write(port->buffer, ri->opc2, value);
+        arm_trace_permission_changed(port);
+    }
+}
+
+#define BUFFER_REGISTER(reg) {                                          \
+    .name = #reg "_EL1", .state = ARM_CP_STATE_AA64,                    \
+    .opc0 = 3, .opc1 = 0, .crn = 9, .crm = 11, .opc2 = ARM_##reg,       \
+    .access = ARM_##reg == ARM_TRBIDR ? PL1_R : PL1_RW,                 \
+    .accessfn = ARM_##reg == ARM_TRBIDR ? NULL : access_buffer,         \
+    .fgt = FGT_HDFGRTR | R_HDFGRTR_EL2_##reg##_EL1_SHIFT,               \
+    .type = ARM_CP_NO_RAW | ARM_CP_IO,                                  \
+    .readfn = buffer_read, .writefn = buffer_write,                     \
+}
+
+static const ARMCPRegInfo buffer_registers[] = {
+    BUFFER_REGISTER(TRBLIMITR),
+    BUFFER_REGISTER(TRBPTR),
+    BUFFER_REGISTER(TRBBASER),
+    BUFFER_REGISTER(TRBSR),
+    BUFFER_REGISTER(TRBMAR),
+    BUFFER_REGISTER(TRBTRG),
+    BUFFER_REGISTER(TRBIDR),
+};
+
+void arm_trace_define_buffer_registers(ARMTracePort *port)
+{
+    define_arm_cp_regs(port->cpu, buffer_registers);
+}
+
+void arm_trace_attach_buffer(ARMTracePort *port, const ARMTraceBufferOps *ops,
+                             void *buffer)
+{
+    port->buffer_ops = ops;
+    port->buffer = buffer;
+}

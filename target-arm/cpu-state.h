@@ -1,0 +1,40 @@
+/*
+ * The part of CPUARMState that instruction trace uses, and the hooks that the
+ * CPU calls
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TARGET_ARM_HWTRACE_CPU_STATE_H
+#define TARGET_ARM_HWTRACE_CPU_STATE_H
+
+typedef struct ARMTracePort ARMTracePort;
+
+/* A WFI keeps the size before its own above these bits, in case it traps. */
+#define ARM_TRACE_SIZE_BITS 8
+
+/* Only the CPU's own thread touches this while the machine runs. */
+typedef struct ARMTraceState {
+    uint64_t atoms;                 /* atoms or steps not yet in the log */
+    struct FlowEntry *next;         /* the log's first free entry */
+    struct FlowEntry *limit;        /* where the log counts as full */
+    uint64_t end;                   /* see FlowBreak */
+    uint32_t last_size;             /* likewise */
+    uint8_t mode;                   /* a FlowMode, copied into the TB flags */
+    bool active;                    /* a trace unit is following the CPU */
+    ARMTracePort *port;             /* NULL if it has none */
+    uint64_t rom_table;             /* what MDRAR_EL1 reads */
+} ARMTraceState;
+
+/* While the CPU is realized: before and after it defines its registers. */
+void arm_trace_finalize_features(ARMCPU *cpu);
+void arm_trace_define_registers(ARMCPU *cpu);
+
+void arm_trace_before_reset(CPUArchState *env);
+void arm_trace_before_exception(CPUArchState *env);
+void arm_trace_after_exception(CPUArchState *env);
+void arm_trace_after_return(CPUArchState *env);
+void arm_trace_before_sleep(CPUArchState *env);
+void arm_trace_os_lock_changed(CPUArchState *env);
+
+#endif

@@ -1,0 +1,44 @@
+/*
+ * What the CPU's side of instruction trace shares among its files
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TARGET_ARM_HWTRACE_INTERNAL_H
+#define TARGET_ARM_HWTRACE_INTERNAL_H
+
+#include "cpu.h"
+#include "port.h"
+
+FIELD(TRFCR, E0TRE, 0, 1)
+FIELD(TRFCR, EXTRE, 1, 1)
+FIELD(TRFCR, CX, 3, 1)
+FIELD(TRFCR, TS, 5, 2)
+
+struct ARMTracePort {
+    ARMCPU *cpu;
+    ARMTraceAccess access;
+    const ARMTraceUnitOps *ops;
+    void *unit;
+    const ARMTraceBufferOps *buffer_ops;
+    void *buffer;
+    bool update_requested;
+
+    uint64_t trfcr_el1;
+    uint64_t trfcr_el2;
+
+    FlowEntry log[FLOW_MAX_BATCH];
+};
+
+/* Whether self-hosted trace filtering forbids trace of the present code. */
+bool arm_trace_prohibited(ARMTracePort *port);
+
+/* Whether the trace buffer belongs to a regime that may not see this code. */
+bool arm_trace_buffer_prohibits(ARMTracePort *port);
+
+/* Something that arm_trace_prohibited() depends on was written. */
+void arm_trace_permission_changed(ARMTracePort *port);
+
+void arm_trace_define_buffer_registers(ARMTracePort *port);
+
+#endif

@@ -1,0 +1,308 @@
+/*
+ * The log of program flow: filling it, and handing it to the trace unit
+ *
+ * The log is drained only at points that the guest determines, unless a sink or
+ * the monitor asks, so that runs under -icount give the same bytes.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "internal.h"
+#include "internals.h"
+
+#define HELPER_H "target/arm/hwtrace/helper-defs.h"
+#include "exec/helper-proto.h.inc"
+#undef HELPER_H
+
+/* A misaligned PC is about to fault, and no protocol can carry it. */
+static uint64_t a32_address(CPUARMState *env)
+{
+    return env->thumb ? env->regs[15] | FLOW_THUMB : env->regs[15] & ~3;
+}
+
+static uint64_t current_address(CPUARMState *env)
+{
+    return is_a64(env) ? env->pc & ~3ULL : a32_address(env);
+}
+
+static void hand_over(ARMTraceState *state, bool current)
+{
+    ARMTracePort *port = state->port;
+    size_t count = state->next - port->log;
+
+    state->next = port->log;
+    port->ops->log(port->unit, port->log, count, current);
+}
+
+static inline void append(ARMTraceState *state, uint64_t atoms, uint64_t target,
+                          unsigned flags)
+{
+    FlowEntry *entry = state->next++;
+
+    entry->atoms = atoms;
+    entry->target = target;
+    entry->flags = flags;
+    state->atoms = FLOW_EMPTY;
+}
+
+static inline void hand_over_if_full(ARMTraceState *state)
+{
+    if (unlikely(state->next >= state->limit)) {
+        hand_over(state, true);
+    }
+}
+
+void HELPER(trace_make_room)(CPUARMState *env)
+{
+    ARMTraceState *state = &env->hwtrace;
+
+    if (state->atoms != FLOW_EMPTY) {
+        append(state, state->atoms, current_address(env), 0);
+    }
+    hand_over_if_full(state);
+}
+
+void HELPER(trace_a64_indirect)(CPUARMState *env)
+{
+    ARMTraceState *state = &env->hwtrace;
+
+    append(state, state->atoms << 1 | FLOW_TAKEN, env->pc & ~3ULL,
+           FLOW_TAKEN | FLOW_INDIRECT);
+    hand_over_if_full(state);
+}
+
+void HELPER(trace_a32_entry)(CPUARMState *env, uint32_t flags)
+{
+    ARMTraceState *state = &env->hwtrace;
+
+    append(state, state->atoms, a32_address(env), flags);
+    hand_over_if_full(state);
+}
+
+void arm_trace_drain(ARMTracePort *port)
+{
+    ARMTraceState *state = &port->cpu->env.hwtrace;
+
+    /* Only A64 blocks leave the log full, and they leave no atoms. */
+    if (state->atoms != FLOW_EMPTY) {
+        append(state, state->atoms, 0, 0);
+    }
+    if (state->next != port->log) {
+        hand_over(state, false);
+    }
+}
+
+static void set_mode(CPUARMState *env, FlowMode mode)
+{
+    env->hwtrace.mode = mode;
+    DP_TBFLAG_ANY(env->hflags, TRACE_MODE, mode);
+}
+
+static FlowContext current_context(CPUARMState *env)
+{
+    ARMTracePort *port = env->hwtrace.port;
+    bool secure = arm_is_secure(env);
+    FlowContext context = {
+        .el = arm_current_el(env),
+        .secure = secure,
+        .aarch64 = is_a64(env),
+        .prohibited = !env->hwtrace.active || arm_trace_prohibited(port),
+        .context_id = secure && !arm_el_is_aa64(env, 3) ?
+                      env->cp15.contextidr_s : env->cp15.contextidr_ns,
+    };
+
+    if (arm_is_el2_enabled(env)) {
+        context.vmid = extract64(env->cp15.vttbr_el2, 48, 16);
+        if (port->access == ARM_TRACE_MEMORY_MAPPED ||
+            FIELD_EX64(port->trfcr_el2, TRFCR, CX)) {
+            context.context_id_el2 = env->cp15.contextidr_el[2];
+        }
+    }
+    return context;
+}
+
+static void send_break(CPUARMState *env, FlowBreakKind kind,
+                       FlowException exception)
+{
+    ARMTraceState *state = &env->hwtrace;
+    ARMTracePort *port = state->port;
+    FlowBreak brk = {
+        .kind = kind,
+        .exception = exception,
+        .end = state->end,
+        .last_size = arm_trace_last_size(port),
+        .target = current_address(env),
+        .context = current_context(env),
+    };
+
+    arm_trace_drain(port);
+    state->last_size = 0;
+    set_mode(env, port->ops->flow_break(port->unit, &brk));
+}
+
+/* A break that leaves the PC where it is. */
+static void send_break_here(CPUARMState *env, FlowBreakKind kind)
+{
+    env->hwtrace.end = current_address(env);
+    send_break(env, kind, 0);
+}
+
+void HELPER(trace_barrier)(CPUARMState *env)
+{
+    send_break_here(env, FLOW_BREAK_BARRIER);
+}
+
+static FlowException classify_exception(CPUARMState *env)
+{
+    switch (syn_get_ec(env->exception.syndrome)) {
+    case EC_BREAKPOINT:
+    case EC_BREAKPOINT_SAME_EL:
+    case EC_SOFTWARESTEP:
+    case EC_SOFTWARESTEP_SAME_EL:
+    case EC_AA32_BKPT:
+    case EC_AA64_BKPT:
+        return FLOW_EXCEPTION_INSN_DEBUG;
+    case EC_WATCHPOINT:
+    case EC_WATCHPOINT_SAME_EL:
+        return FLOW_EXCEPTION_DATA_DEBUG;
+    case EC_PCALIGNMENT:
+    case EC_SPALIGNMENT:
+        return FLOW_EXCEPTION_ALIGNMENT;
+    case EC_INSNABORT:
+    case EC_INSNABORT_SAME_EL:
+        return FLOW_EXCEPTION_INSN_FAULT;
+    case EC_DATAABORT:
+    case EC_DATAABORT_SAME_EL:
+        return FLOW_EXCEPTION_DATA_FAULT;
+    default:
+        return FLOW_EXCEPTION_TRAP;
+    }
+}
+
+static FlowException current_exception(CPUARMState *env)
+{
+    switch (env_cpu(env)->exception_index) {
+    case EXCP_SWI:
+        return FLOW_EXCEPTION_SVC;
+    case EXCP_HVC:
+        return FLOW_EXCEPTION_HVC;
+    case EXCP_SMC:
+        return FLOW_EXCEPTION_SMC;
+    case EXCP_IRQ:
+    case EXCP_VIRQ:
+    case EXCP_NMI:
+    case EXCP_VINMI:
+        return FLOW_EXCEPTION_IRQ;
+    case EXCP_FIQ:
+    case EXCP_VFIQ:
+    case EXCP_VFNMI:
+        return FLOW_EXCEPTION_FIQ;
+    case EXCP_VSERR:
+        return FLOW_EXCEPTION_SERROR;
+    default:
+        /* Only these exceptions have set the syndrome. */
+        return classify_exception(env);
+    }
+}
+
+void arm_trace_before_exception(CPUARMState *env)
+{
+    ARMTraceState *state = &env->hwtrace;
+
+    if (!state->active) {
+        return;
+    }
+    state->end = current_address(env);
+
+    /* An AArch32 WFI is recorded before it turns out to trap. */
+    if (!is_a64(env) && current_exception(env) == FLOW_EXCEPTION_TRAP &&
+        syn_get_ec(env->exception.syndrome) == EC_WFX_TRAP) {
+        if (state->mode == FLOW_MODE_ATOMS) {
+            state->last_size >>= ARM_TRACE_SIZE_BITS;
+        } else if (state->mode != FLOW_MODE_OFF) {
+            state->atoms >>=
+                state->mode == FLOW_MODE_BLOCKS ? FLOW_STEP_BITS : 1;
+        }
+    }
+}
+
+void arm_trace_after_exception(CPUARMState *env)
+{
+    if (env->hwtrace.active) {
+        send_break(env, FLOW_BREAK_EXCEPTION, current_exception(env));
+    }
+}
+
+void arm_trace_after_return(CPUARMState *env)
+{
+    if (env->hwtrace.active) {
+        send_break(env, FLOW_BREAK_RETURN, 0);
+    }
+}
+
+void arm_trace_before_sleep(CPUARMState *env)
+{
+    ARMTracePort *port = env->hwtrace.port;
+
+    if (env->hwtrace.active) {
+        arm_trace_drain(port);
+        port->ops->idle(port->unit);
+    }
+}
+
+void arm_trace_before_reset(CPUARMState *env)
+{
+    ARMTracePort *port = env->hwtrace.port;
+
+    /* Where the CPU will start is not known yet: whoever resets it decides. */
+    if (env->hwtrace.active) {
+        arm_trace_stop(port);
+        arm_trace_request_update(port);
+    }
+}
+
+void arm_trace_start(ARMTracePort *port, unsigned batch)
+{
+    CPUARMState *env = &port->cpu->env;
+
+    arm_trace_drain(port);
+    env->hwtrace.active = true;
+    env->hwtrace.limit = port->log + batch;
+    send_break_here(env, FLOW_BREAK_RESTART);
+}
+
+void arm_trace_stop(ARMTracePort *port)
+{
+    CPUARMState *env = &port->cpu->env;
+
+    env->hwtrace.active = false;
+    send_break_here(env, FLOW_BREAK_RESTART);
+}
+
+void arm_trace_clear(ARMTracePort *port)
+{
+    CPUARMState *env = &port->cpu->env;
+
+    env->hwtrace.active = false;
+    env->hwtrace.atoms = FLOW_EMPTY;
+    env->hwtrace.next = port->log;
+    set_mode(env, FLOW_MODE_OFF);
+}
+
+uint8_t arm_trace_last_size(ARMTracePort *port)
+{
+    return extract32(port->cpu->env.hwtrace.last_size, 0, ARM_TRACE_SIZE_BITS);
+}
+
+void arm_trace_restore(ARMTracePort *port, FlowMode mode, unsigned batch,
+                       uint8_t last_size)
+{
+    CPUARMState *env = &port->cpu->env;
+
+    arm_trace_clear(port);
+    env->hwtrace.active = true;
+    env->hwtrace.limit = port->log + batch;
+    env->hwtrace.last_size = last_size;
+    set_mode(env, mode);
+}

@@ -1,0 +1,143 @@
+/*
+ * The interface between an Arm CPU and its trace unit
+ *
+ * The CPU knows instructions, contexts and system registers, and nothing of
+ * packets. Unless they say otherwise, the functions and callbacks here run on
+ * the CPU's own thread or while the machine is stopped, with or without the
+ * BQL, and never inside a load or a store: translated code may be holding the
+ * log's state in host registers there.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TARGET_ARM_HWTRACE_PORT_H
+#define TARGET_ARM_HWTRACE_PORT_H
+
+#include "hw/coresight/protocol/flow.h"
+
+typedef struct ARMTracePort ARMTracePort;
+
+/* What a trace unit needs to know of its CPU. */
+typedef struct ARMTraceFeatures {
+    bool traceable;             /* an A-profile CPU, ARMv7 or later */
+    bool aarch64;
+    bool armv9;
+    bool el2;
+    bool el3;
+    bool secure_el2;
+    bool vhe;
+    bool pauth;
+    uint64_t midr;
+    uint64_t mpidr;
+} ARMTraceFeatures;
+
+typedef struct ARMTraceRegister {
+    char name[24];
+    bool readable;
+    bool writable;
+} ARMTraceRegister;
+
+typedef struct ARMTraceUnitOps {
+    /* See tracer_log(). */
+    void (*log)(void *unit, const FlowEntry *entries, size_t count,
+                bool current);
+    /* Return the mode for the code at the break's target. */
+    FlowMode (*flow_break)(void *unit, const FlowBreak *brk);
+    /* Nothing more will come for a while. */
+    void (*idle)(void *unit);
+    /* Answer arm_trace_request_update(). The BQL is held. */
+    void (*update)(void *unit);
+
+    /*
+     * System register access, by the offsets that the registers would have in
+     * memory. The BQL is held to read and write.
+     */
+    bool (*describe)(void *unit, unsigned offset, ARMTraceRegister *reg);
+    uint64_t (*read)(void *unit, unsigned offset);
+    void (*write)(void *unit, unsigned offset, uint64_t value);
+} ARMTraceUnitOps;
+
+/* How the unit shows in the CPU's ID registers. */
+typedef enum ARMTraceAccess {
+    ARM_TRACE_MEMORY_MAPPED,
+    ARM_TRACE_SYSTEM_REGISTERS,         /* with FEAT_TRF */
+    ARM_TRACE_SYSTEM_REGISTERS_TRBE,    /* and FEAT_TRBE as well */
+} ARMTraceAccess;
+
+/* Some features may yet go away if @cpu is not realized. */
+ARMTraceFeatures arm_trace_features(Object *cpu);
+
+/* Give @cpu, which is not yet realized, its only trace unit. */
+ARMTracePort *arm_trace_attach(Object *cpu, ARMTraceAccess access,
+                               const ARMTraceUnitOps *ops, void *unit,
+                               Error **errp);
+
+/*
+ * From any thread, under the BQL: have the CPU call ops->update() before its
+ * next TB. Changing the mode any sooner would chain TBs of different modes.
+ */
+void arm_trace_request_update(ARMTracePort *port);
+
+/*
+ * Between TBs only: send a FLOW_BREAK_RESTART, then log in batches of @batch
+ * entries, or stop.
+ */
+void arm_trace_start(ARMTracePort *port, unsigned batch);
+void arm_trace_stop(ARMTracePort *port);
+
+/* Stop, and discard the log. */
+void arm_trace_clear(ARMTracePort *port);
+
+/*
+ * For migration. Once the log is drained, the CPU holds only the @last_size of
+ * its next break. Restoring goes on in @mode with no break.
+ */
+uint8_t arm_trace_last_size(ARMTracePort *port);
+void arm_trace_restore(ARMTracePort *port, FlowMode mode, unsigned batch,
+                       uint8_t last_size);
+
+/* Hand over what is in the log. */
+void arm_trace_drain(ARMTracePort *port);
+
+/* The guest's counter, as TRFCR_ELx.TS selects it. */
+uint64_t arm_trace_timestamp(ARMTracePort *port);
+
+/* From any thread: OSLSR_EL1.OSLK. */
+bool arm_trace_os_locked(ARMTracePort *port);
+
+/* The trace buffer's registers, numbered by their op2. */
+typedef enum ARMTraceBufferRegister {
+    ARM_TRBLIMITR = 0,
+    ARM_TRBPTR = 1,
+    ARM_TRBBASER = 2,
+    ARM_TRBSR = 3,
+    ARM_TRBMAR = 4,
+    ARM_TRBTRG = 6,
+    ARM_TRBIDR = 7,
+} ARMTraceBufferRegister;
+
+/* The BQL is held to read and write. */
+typedef struct ARMTraceBufferOps {
+    uint64_t (*read)(void *buffer, ARMTraceBufferRegister reg);
+    void (*write)(void *buffer, ARMTraceBufferRegister reg, uint64_t value);
+    bool (*is_enabled)(void *buffer);
+} ARMTraceBufferOps;
+
+typedef struct ARMTraceFault {
+    bool stage2;
+    bool external;              /* the bus refused the write */
+    uint8_t status;             /* a fault status code, as in ESR_ELx */
+} ARMTraceFault;
+
+void arm_trace_attach_buffer(ARMTracePort *port, const ARMTraceBufferOps *ops,
+                             void *buffer);
+
+/*
+ * Write to a virtual address of the regime that owns the trace buffer, or to a
+ * physical one. The range lies within 4 KiB-aligned bounds.
+ */
+bool arm_trace_buffer_store(ARMTracePort *port, uint64_t address, bool physical,
+                            const uint8_t *data, size_t size,
+                            ARMTraceFault *fault);
+
+#endif

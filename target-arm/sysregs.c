@@ -1,0 +1,300 @@
+/*
+ * The system registers of a trace unit, and self-hosted trace filtering
+ * (FEAT_TRF), with their traps
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/main-loop.h"
+#include "internal.h"
+#include "internals.h"
+#include "cpregs.h"
+
+#define TRFCR_TS_VIRTUAL 1
+#define TRFCR_EL1_MASK (R_TRFCR_E0TRE_MASK | R_TRFCR_EXTRE_MASK | \
+                        R_TRFCR_TS_MASK)
+#define TRFCR_EL2_MASK (TRFCR_EL1_MASK | R_TRFCR_CX_MASK)
+
+#define OSLSR_OSLK BIT(1)
+#define MDRAR_VALID 3
+#define REGISTER_SPACE 0x1000
+
+/* The fine-grained traps, where a register's is not HDFGRTR_EL2.TRC. */
+static const struct {
+    const char *prefix;
+    FGTBit trap;
+} fine_grained_traps[] = {
+    { "TRCAUTHSTATUS", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCAUTHSTATUS_SHIFT },
+    { "TRCAUXCTLR", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCAUXCTLR_SHIFT },
+    { "TRCCLAIM", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCCLAIM_SHIFT },
+    { "TRCCNTVR", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCCNTVRn_SHIFT },
+    { "TRCDEV", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCID_SHIFT },
+    { "TRCIDR", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCID_SHIFT },
+    { "TRCIMSPEC", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCIMSPECN_SHIFT },
+    { "TRCOSLAR", FGT_HDFGWTR | R_HDFGWTR_EL2_TRCOSLAR_SHIFT },
+    { "TRCOSLSR", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCOSLSR_SHIFT },
+    { "TRCPRGCTLR", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCPRGCTLR_SHIFT },
+    { "TRCSEQSTR", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCSEQSTR_SHIFT },
+    { "TRCSSCSR", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCSSCSRN_SHIFT },
+    { "TRCSTATR", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCSTATR_SHIFT },
+    { "TRCVICTLR", FGT_HDFGRTR | R_HDFGRTR_EL2_TRCVICTLR_SHIFT },
+};
+
+static FGTBit fine_grained_trap(const char *name)
+{
+    for (int i = 0; i < ARRAY_SIZE(fine_grained_traps); i++) {
+        if (g_str_has_prefix(name, fine_grained_traps[i].prefix)) {
+            return fine_grained_traps[i].trap;
+        }
+    }
+    return FGT_HDFGRTR | R_HDFGRTR_EL2_TRC_SHIFT;
+}
+
+static CPAccessResult access_unit(CPUARMState *env, const ARMCPRegInfo *ri,
+                                  bool isread)
+{
+    int el = arm_current_el(env);
+
+    if (el == 1 && FIELD_EX64(env->cp15.cpacr_el1, CPACR_EL1, TTA)) {
+        return CP_ACCESS_TRAP_EL1;
+    }
+    if (el <= 2 && arm_is_el2_enabled(env) &&
+        (arm_hcr_el2_eff(env) & HCR_E2H ?
+         FIELD_EX64(env->cp15.cptr_el[2], CPTR_EL2, TTA) :
+         FIELD_EX64(env->cp15.cptr_el[2], HCPTR, TTA))) {
+        return CP_ACCESS_TRAP_EL2;
+    }
+    if (arm_feature(env, ARM_FEATURE_EL3) &&
+        FIELD_EX64(env->cp15.cptr_el[3], CPTR_EL3, TTA)) {
+        return CP_ACCESS_TRAP_EL3;
+    }
+    return CP_ACCESS_OK;
+}
+
+static unsigned register_offset(const ARMCPRegInfo *ri)
+{
+    return (ri->crn << 7 | ri->opc2 << 4 | ri->crm) * 4;
+}
+
+static uint64_t unit_read(CPUARMState *env, const ARMCPRegInfo *ri)
+{
+    ARMTracePort *port = env->hwtrace.port;
+
+    /* The debugger reads registers too, and it holds the BQL. */
+    BQL_LOCK_GUARD();
+    return port->ops->read(port->unit, register_offset(ri));
+}
+
+static void unit_write(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
+{
+    ARMTracePort *port = env->hwtrace.port;
+
+    BQL_LOCK_GUARD();
+    port->ops->write(port->unit, register_offset(ri), value);
+}
+
+static void define_unit_registers(ARMTracePort *port)
+{
+    for (unsigned n = 0; n < REGISTER_SPACE / 4; n++) {
+        ARMTraceRegister reg;
+
+        if (port->ops->describe(port->unit, n * 4, &reg)) {
+            /* The unit migrates and resets its own state. */
+            ARMCPRegInfo info = {
+                .name = reg.name, .state = ARM_CP_STATE_AA64,
+                .opc0 = 2, .opc1 = 1, .crn = extract32(n, 7, 3),
+                .crm = extract32(n, 0, 4), .opc2 = extract32(n, 4, 3),
+                .access = (reg.readable ? PL1_R : 0) |
+                          (reg.writable ? PL1_W : 0),
+                .type = ARM_CP_NO_RAW, .accessfn = access_unit,
+                .fgt = fine_grained_trap(reg.name),
+                .readfn = unit_read, .writefn = unit_write,
+            };
+
+            define_one_arm_cp_reg(port->cpu, &info);
+        }
+    }
+}
+
+bool arm_trace_prohibited(ARMTracePort *port)
+{
+    CPUARMState *env = &port->cpu->env;
+    int el = arm_current_el(env);
+    uint64_t trfcr;
+
+    if (port->access == ARM_TRACE_MEMORY_MAPPED) {
+        return false;
+    }
+    if (el == 3 || arm_trace_buffer_prohibits(port) ||
+        (arm_is_secure(env) && !(env->cp15.mdcr_el3 & MDCR_STE))) {
+        return true;
+    }
+    trfcr = el == 2 || (arm_hcr_el2_eff(env) & HCR_TGE) ? port->trfcr_el2 :
+                                                          port->trfcr_el1;
+    return !(trfcr & (el ? R_TRFCR_EXTRE_MASK : R_TRFCR_E0TRE_MASK));
+}
+
+uint64_t arm_trace_timestamp(ARMTracePort *port)
+{
+    CPUARMState *env = &port->cpu->env;
+    unsigned source = FIELD_EX64(port->trfcr_el2, TRFCR, TS) ?:
+                      FIELD_EX64(port->trfcr_el1, TRFCR, TS);
+
+    return gt_get_countervalue(env) -
+           (source == TRFCR_TS_VIRTUAL ? env->cp15.cntvoff_el2 : 0);
+}
+
+static CPAccessResult access_trfcr(CPUARMState *env, const ARMCPRegInfo *ri,
+                                   bool isread)
+{
+    int el = arm_current_el(env);
+
+    if (el == 1 && (arm_mdcr_el2_eff(env) & MDCR_TTRF)) {
+        return CP_ACCESS_TRAP_EL2;
+    }
+    if (el < 3 && (env->cp15.mdcr_el3 & MDCR_TTRF)) {
+        return CP_ACCESS_TRAP_EL3;
+    }
+    return CP_ACCESS_OK;
+}
+
+static CPAccessResult access_trfcr_el12(CPUARMState *env,
+                                        const ARMCPRegInfo *ri, bool isread)
+{
+    /* EL1 gets this far only under nested virtualization. */
+    if (arm_current_el(env) > 1 && !(arm_hcr_el2_eff(env) & HCR_E2H)) {
+        return CP_ACCESS_UNDEFINED;
+    }
+    return access_trfcr(env, ri, isread);
+}
+
+/* The register that an encoding names, whoever asks. */
+static uint64_t *named_trfcr(CPUARMState *env, const ARMCPRegInfo *ri)
+{
+    ARMTracePort *port = env->hwtrace.port;
+
+    return ri->opc1 == 4 ? &port->trfcr_el2 : &port->trfcr_el1;
+}
+
+/* The one that an instruction reaches: a VHE host's TRFCR_EL1 is TRFCR_EL2. */
+static uint64_t *accessed_trfcr(CPUARMState *env, const ARMCPRegInfo *ri)
+{
+    if (ri->opc1 == 0 && arm_current_el(env) == 2 &&
+        (arm_hcr_el2_eff(env) & HCR_E2H)) {
+        return &env->hwtrace.port->trfcr_el2;
+    }
+    return named_trfcr(env, ri);
+}
+
+static uint64_t trfcr_read(CPUARMState *env, const ARMCPRegInfo *ri)
+{
+    return *accessed_trfcr(env, ri);
+}
+
+static void trfcr_write(CPUARMState *env, const ARMCPRegInfo *ri,
+                        uint64_t value)
+{
+    ARMTracePort *port = env->hwtrace.port;
+    uint64_t *trfcr = accessed_trfcr(env, ri);
+
+    *trfcr = value & (trfcr == &port->trfcr_el2 ? TRFCR_EL2_MASK :
+                                                  TRFCR_EL1_MASK);
+    arm_trace_permission_changed(port);
+}
+
+static uint64_t trfcr_raw_read(CPUARMState *env, const ARMCPRegInfo *ri)
+{
+    return *named_trfcr(env, ri);
+}
+
+static void trfcr_raw_write(CPUARMState *env, const ARMCPRegInfo *ri,
+                            uint64_t value)
+{
+    *named_trfcr(env, ri) = value;
+}
+
+static void trfcr_reset(CPUARMState *env, const ARMCPRegInfo *ri)
+{
+    *named_trfcr(env, ri) = 0;
+}
+
+static void define_trfcr(ARMTracePort *port, const char *name, unsigned opc1)
+{
+    bool alias = opc1 == 5;
+    ARMCPRegInfo info = {
+        .name = name, .state = ARM_CP_STATE_AA64,
+        .opc0 = 3, .opc1 = opc1, .crn = 1, .crm = 2, .opc2 = 1,
+        .access = opc1 ? PL2_RW : PL1_RW, .type = alias ? ARM_CP_ALIAS : 0,
+        .accessfn = alias ? access_trfcr_el12 : access_trfcr,
+        .fgt = opc1 ? 0 : FGT_HDFGWTR | R_HDFGWTR_EL2_TRFCR_EL1_SHIFT,
+        .readfn = trfcr_read, .writefn = trfcr_write, .resetfn = trfcr_reset,
+        .raw_readfn = trfcr_raw_read, .raw_writefn = trfcr_raw_write,
+    };
+
+    define_one_arm_cp_reg(port->cpu, &info);
+}
+
+void arm_trace_permission_changed(ARMTracePort *port)
+{
+    ARMTraceState *state = &port->cpu->env.hwtrace;
+
+    /*
+     * Traced code notices at its next ISB, as the architecture has it. Other
+     * code has no hook there.
+     */
+    if (state->active && state->mode == FLOW_MODE_OFF) {
+        BQL_LOCK_GUARD();
+        arm_trace_request_update(port);
+    }
+}
+
+bool arm_trace_os_locked(ARMTracePort *port)
+{
+    return port->cpu->env.cp15.oslsr_el1 & OSLSR_OSLK;
+}
+
+void arm_trace_os_lock_changed(CPUARMState *env)
+{
+    ARMTracePort *port = env->hwtrace.port;
+
+    if (port && port->access == ARM_TRACE_SYSTEM_REGISTERS_TRBE) {
+        BQL_LOCK_GUARD();
+        arm_trace_request_update(port);
+    }
+}
+
+/* QEMU defines MDRAR_EL1 and DBGDRAR as constants. */
+static void set_rom_table(gpointer key, gpointer value, gpointer opaque)
+{
+    ARMCPRegInfo *ri = value;
+    ARMCPU *cpu = opaque;
+
+    if (!strcmp(ri->name, "MDRAR_EL1") || !strcmp(ri->name, "DBGDRAR")) {
+        ri->resetvalue = cpu->env.hwtrace.rom_table | MDRAR_VALID;
+    }
+}
+
+void arm_trace_define_registers(ARMCPU *cpu)
+{
+    ARMTracePort *port = cpu->env.hwtrace.port;
+
+    if (cpu->env.hwtrace.rom_table) {
+        g_hash_table_foreach(cpu->cp_regs, set_rom_table, cpu);
+    }
+    if (!port || port->access == ARM_TRACE_MEMORY_MAPPED) {
+        return;
+    }
+
+    define_unit_registers(port);
+    define_trfcr(port, "TRFCR_EL1", 0);
+    if (arm_feature(&cpu->env, ARM_FEATURE_EL2)) {
+        define_trfcr(port, "TRFCR_EL2", 4);
+        if (cpu_isar_feature(aa64_vh, cpu)) {
+            define_trfcr(port, "TRFCR_EL12", 5);
+        }
+    }
+    if (port->access == ARM_TRACE_SYSTEM_REGISTERS_TRBE) {
+        arm_trace_define_buffer_registers(port);
+    }
+}

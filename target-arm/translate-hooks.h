@@ -1,0 +1,51 @@
+/*
+ * The hooks that Arm's translators call to record program flow. While the
+ * trace mode in the TB flags is off, none of them emits anything.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TARGET_ARM_HWTRACE_TRANSLATE_HOOKS_H
+#define TARGET_ARM_HWTRACE_TRANSLATE_HOOKS_H
+
+struct DisasContext;
+
+typedef struct ARMTraceDisas {
+    unsigned mode;
+    TCGLabel *make_room;
+    TCGLabel *has_room;
+    TCGv_i64 pc;                    /* A64: the PC's global */
+    TCGv_i64 first_pc;              /* A64: its value as the TB starts */
+
+    /* AArch32: what is known of the instruction. Each of these ends the TB. */
+    bool link;
+    bool barrier;
+    bool recorded;                  /* a waypoint whose taken path is done */
+} ARMTraceDisas;
+
+void arm_trace_translate_init(void);
+
+/* @a64_pc is NULL for AArch32. */
+void gen_trace_tb_start(struct DisasContext *s, TCGv_i64 a64_pc);
+/* Before and after the code that leaves the TB. */
+void gen_trace_a64_tb_stop(struct DisasContext *s);
+void gen_trace_tb_end(struct DisasContext *s);
+
+/* A direct branch is about to go @diff bytes on, or to fall through. */
+void gen_trace_a64_taken(struct DisasContext *s, int64_t diff, bool link);
+void gen_trace_a64_not_taken(struct DisasContext *s);
+void gen_trace_a64_return(struct DisasContext *s);
+/* Return true if this has ended the TB. */
+bool gen_trace_a64_barrier(struct DisasContext *s);
+
+void gen_trace_a32_taken(struct DisasContext *s, int64_t diff);
+void gen_trace_a32_return(struct DisasContext *s);
+/* The instruction is about to trap to QEMU itself, which will complete it. */
+void gen_trace_a32_emulated(struct DisasContext *s);
+/* The end of the path on which the instruction passed its condition. */
+void gen_trace_a32_executed(struct DisasContext *s);
+/* The start of the other path: where it rejoins, or where it leaves the TB. */
+void gen_trace_a32_rejoin(struct DisasContext *s);
+void gen_trace_a32_skipped(struct DisasContext *s);
+
+#endif

@@ -1,0 +1,294 @@
+/*
+ * The TCG ops that record program flow
+ *
+ * A direct branch only shifts an atom into a word; in FLOW_MODE_BLOCKS, an A64
+ * branch fills a log entry. Neither checks for room: each TB does that once as
+ * it starts, out of line, and is kept short enough for the room that it finds.
+ *
+ * An instruction is recorded after its last op that can fault, so one that is
+ * restarted counts once. A TB serves every virtual alias and every CPU, so it
+ * holds no address and no setting but the mode.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "target/arm/tcg/translate.h"
+#include "target/arm/tcg/translate-a32.h"
+#include "hw/coresight/protocol/flow.h"
+
+#define HELPER_H "target/arm/hwtrace/helper-defs.h"
+#include "exec/helper-proto.h.inc"
+#include "exec/helper-gen.h.inc"
+#include "exec/helper-info.c.inc"
+#undef HELPER_H
+
+#define STATE_OFFSET(field) offsetof(CPUARMState, hwtrace.field)
+
+/* Where each instruction adds bits, a TB starts with room for this many. */
+#define BITS_PER_TB 32
+
+static TCGv_i64 cpu_atoms;
+static TCGv_i32 cpu_last_size;
+
+void arm_trace_translate_init(void)
+{
+    cpu_atoms = tcg_global_mem_new_i64(tcg_env, STATE_OFFSET(atoms),
+                                       "trace_atoms");
+    cpu_last_size = tcg_global_mem_new_i32(tcg_env, STATE_OFFSET(last_size),
+                                           "trace_last_size");
+}
+
+static void gen_shift_in(unsigned value, unsigned bits)
+{
+    tcg_gen_shli_i64(cpu_atoms, cpu_atoms, bits);
+    tcg_gen_ori_i64(cpu_atoms, cpu_atoms, value);
+}
+
+void gen_trace_tb_start(DisasContext *s, TCGv_i64 a64_pc)
+{
+    ARMTraceDisas *trace = &s->trace;
+    unsigned mode = EX_TBFLAG_ANY(arm_tbflags_from_tb(s->base.tb), TRACE_MODE);
+
+    *trace = (ARMTraceDisas) { .mode = mode, .pc = a64_pc };
+    if (mode == FLOW_MODE_OFF) {
+        return;
+    }
+    trace->make_room = gen_new_label();
+    trace->has_room = gen_new_label();
+
+    if (mode == FLOW_MODE_ATOMS) {
+        tcg_gen_brcondi_i64(TCG_COND_LT, cpu_atoms, 0, trace->make_room);
+    } else if (a64_pc) {
+        TCGv_ptr next = tcg_temp_new_ptr();
+        TCGv_i64 used = tcg_temp_new_i64();
+        TCGv_i64 limit = tcg_temp_new_i64();
+
+        tcg_gen_ld_ptr(next, tcg_env, STATE_OFFSET(next));
+        tcg_gen_extu_ptr_i64(used, next);
+        tcg_gen_ld_ptr(next, tcg_env, STATE_OFFSET(limit));
+        tcg_gen_extu_ptr_i64(limit, next);
+        tcg_gen_brcond_i64(TCG_COND_GEU, used, limit, trace->make_room);
+    } else {
+        int bits = mode == FLOW_MODE_BLOCKS ? FLOW_STEP_BITS : 1;
+
+        s->base.max_insns = MIN(s->base.max_insns, BITS_PER_TB / bits);
+        tcg_gen_brcondi_i64(TCG_COND_GEU, cpu_atoms,
+                            1ULL << (64 - BITS_PER_TB), trace->make_room);
+    }
+    gen_set_label(trace->has_room);
+
+    if (mode == FLOW_MODE_BLOCKS && a64_pc) {
+        trace->first_pc = tcg_temp_new_i64();
+        tcg_gen_mov_i64(trace->first_pc, a64_pc);
+    }
+}
+
+void gen_trace_tb_end(DisasContext *s)
+{
+    if (s->trace.mode != FLOW_MODE_OFF) {
+        gen_set_label(s->trace.make_room);
+        gen_helper_trace_make_room(tcg_env);
+        tcg_gen_br(s->trace.has_room);
+    }
+}
+
+/* The address just past the present A64 instruction. */
+static TCGv_i64 a64_end(DisasContext *s)
+{
+    TCGv_i64 end = tcg_temp_new_i64();
+
+    tcg_gen_addi_i64(end, s->trace.first_pc,
+                     s->base.pc_next - s->base.pc_first);
+    return end;
+}
+
+static void gen_a64_block(DisasContext *s, TCGv_i64 target, unsigned flags)
+{
+    TCGv_ptr next = tcg_temp_new_ptr();
+
+    tcg_gen_ld_ptr(next, tcg_env, STATE_OFFSET(next));
+    tcg_gen_st_i64(a64_end(s), next, offsetof(FlowEntry, end));
+    tcg_gen_st_i64(target, next, offsetof(FlowEntry, target));
+    tcg_gen_st_i32(tcg_constant_i32(FLOW_WAYPOINT | flags), next,
+                   offsetof(FlowEntry, flags));
+    tcg_gen_addi_ptr(next, next, sizeof(FlowEntry));
+    tcg_gen_st_ptr(next, tcg_env, STATE_OFFSET(next));
+}
+
+static void gen_a64_direct(DisasContext *s, int64_t diff, unsigned flags)
+{
+    if (s->trace.mode == FLOW_MODE_ATOMS) {
+        gen_shift_in(flags & FLOW_TAKEN, 1);
+    } else if (s->trace.mode == FLOW_MODE_BLOCKS) {
+        gen_a64_update_pc(s, diff);
+        gen_a64_block(s, s->trace.pc, flags);
+    }
+}
+
+void gen_trace_a64_taken(DisasContext *s, int64_t diff, bool link)
+{
+    gen_a64_direct(s, diff, FLOW_TAKEN | (link ? FLOW_LINK : 0));
+}
+
+void gen_trace_a64_not_taken(DisasContext *s)
+{
+    gen_a64_direct(s, 4, 0);
+}
+
+void gen_trace_a64_tb_stop(DisasContext *s)
+{
+    if (s->base.is_jmp != DISAS_JUMP) {
+        return;
+    }
+    if (s->trace.mode == FLOW_MODE_ATOMS) {
+        gen_helper_trace_a64_indirect(tcg_env);
+    } else if (s->trace.mode == FLOW_MODE_BLOCKS) {
+        /* Of the branches to a register, only BLR and its kin have bit 21. */
+        bool link = extract32(s->insn, 21, 1);
+        TCGv_i64 target = tcg_temp_new_i64();
+
+        tcg_gen_andi_i64(target, s->trace.pc, ~3);
+        gen_a64_block(s, target,
+                      FLOW_TAKEN | FLOW_INDIRECT | (link ? FLOW_LINK : 0));
+    }
+}
+
+void gen_trace_a64_return(DisasContext *s)
+{
+    if (s->trace.mode == FLOW_MODE_BLOCKS) {
+        tcg_gen_st_i64(a64_end(s), tcg_env, STATE_OFFSET(end));
+    }
+}
+
+bool gen_trace_a64_barrier(DisasContext *s)
+{
+    if (s->trace.mode == FLOW_MODE_OFF) {
+        return false;
+    }
+    gen_a64_update_pc(s, 4);
+    gen_helper_trace_barrier(tcg_env);
+    /* The mode may have changed, so the next TB is not a fixed one. */
+    s->base.is_jmp = DISAS_UPDATE_NOCHAIN;
+    return true;
+}
+
+/* Record an AArch32 instruction, apart from what it does as a branch. */
+static void gen_a32_step(DisasContext *s, bool executed)
+{
+    switch (s->trace.mode) {
+    case FLOW_MODE_ATOMS:
+        if (executed && s->base.is_jmp == DISAS_WFI) {
+            tcg_gen_shli_i32(cpu_last_size, cpu_last_size, ARM_TRACE_SIZE_BITS);
+            tcg_gen_ori_i32(cpu_last_size, cpu_last_size, curr_insn_len(s));
+        } else {
+            tcg_gen_movi_i32(cpu_last_size, curr_insn_len(s));
+        }
+        break;
+    case FLOW_MODE_INSTRUCTIONS:
+        gen_shift_in(executed, 1);
+        break;
+    case FLOW_MODE_BLOCKS:
+        gen_shift_in((curr_insn_len(s) == 4 ? FLOW_STEP_WIDE : 0) |
+                     (executed ? FLOW_STEP_EXECUTED : 0), FLOW_STEP_BITS);
+        break;
+    }
+}
+
+/* Unless it is FLOW_INDIRECT, the branch goes on @diff bytes. */
+static void gen_a32_branch(DisasContext *s, int64_t diff, unsigned flags)
+{
+    bool taken = flags & FLOW_TAKEN;
+
+    if (s->trace.mode == FLOW_MODE_ATOMS) {
+        tcg_gen_movi_i32(cpu_last_size, 0);
+        gen_shift_in(taken, 1);
+    } else {
+        gen_a32_step(s, taken);
+    }
+
+    if (s->trace.mode == FLOW_MODE_BLOCKS || (flags & FLOW_INDIRECT)) {
+        if (!(flags & FLOW_INDIRECT)) {
+            gen_update_pc(s, diff);
+        }
+        flags |= FLOW_WAYPOINT | (taken && s->trace.link ? FLOW_LINK : 0);
+        gen_helper_trace_a32_entry(tcg_env, tcg_constant_i32(flags));
+    }
+}
+
+void gen_trace_a32_taken(DisasContext *s, int64_t diff)
+{
+    if (s->trace.mode != FLOW_MODE_OFF) {
+        gen_a32_branch(s, diff, FLOW_TAKEN);
+        s->trace.recorded = true;
+    }
+}
+
+void gen_trace_a32_return(DisasContext *s)
+{
+    gen_a32_step(s, true);
+    s->trace.recorded = true;
+}
+
+void gen_trace_a32_emulated(DisasContext *s)
+{
+    gen_a32_step(s, true);
+}
+
+/* MCR p15, 0, Rt, c7, c5, 4, in A32 or T32 */
+static bool is_cp15_isb(DisasContext *s)
+{
+    return curr_insn_len(s) == 4 && (s->insn & 0x0fff0fff) == 0x0e070f95;
+}
+
+void gen_trace_a32_executed(DisasContext *s)
+{
+    ARMTraceDisas *trace = &s->trace;
+
+    if (trace->mode == FLOW_MODE_OFF || trace->recorded ||
+        s->base.is_jmp == DISAS_NORETURN) {
+        return;
+    }
+
+    if (s->pc_save == -1) {
+        /* The translator has lost track of the PC: something wrote it. */
+        gen_a32_branch(s, 0, FLOW_TAKEN | FLOW_INDIRECT);
+        trace->recorded = true;
+    } else if (trace->barrier || is_cp15_isb(s)) {
+        gen_a32_step(s, true);
+        gen_update_pc(s, curr_insn_len(s));
+        gen_helper_trace_barrier(tcg_env);
+        if (s->base.is_jmp == DISAS_NEXT || s->base.is_jmp == DISAS_TOO_MANY) {
+            s->base.is_jmp = DISAS_UPDATE_NOCHAIN;
+        }
+        trace->recorded = true;
+    } else {
+        gen_a32_step(s, true);
+    }
+}
+
+void gen_trace_a32_skipped(DisasContext *s)
+{
+    if (s->trace.mode == FLOW_MODE_OFF) {
+        return;
+    }
+    if (s->trace.recorded) {
+        gen_a32_branch(s, curr_insn_len(s), 0);
+    } else {
+        gen_a32_step(s, false);
+    }
+}
+
+void gen_trace_a32_rejoin(DisasContext *s)
+{
+    TCGLabel *joined;
+
+    if (s->trace.mode == FLOW_MODE_OFF) {
+        return;
+    }
+    joined = gen_new_label();
+    tcg_gen_br(joined);
+    gen_set_label(s->condlabel.label);
+    gen_a32_step(s, false);
+    s->condlabel.label = joined;
+}
