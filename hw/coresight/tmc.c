@@ -10,6 +10,7 @@
 
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
+#include "qemu/log.h"
 #include "hw/coresight/tmc.h"
 #include "trace.h"
 
@@ -27,6 +28,7 @@ REG32(CBUFLEVEL, 0x030)
 REG32(BUFWM, 0x034)
 REG32(RRPHI, 0x038)
 REG32(RWPHI, 0x03c)
+FIELD(FFCR, DRAIN_BUFFER, 14, 1)
 REG32(PSCR, 0x308)
     FIELD(PSCR, PS_COUNT, 0, 5)
 
@@ -332,6 +334,12 @@ bool tmc_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
     case A_PSCR:
         s->sync_period = FIELD_EX32(value, PSCR, PS_COUNT);
         return true;
+    case A_FFCR:
+        if (FIELD_EX32(value, FFCR, DRAIN_BUFFER)) {
+            qemu_log_mask(LOG_UNIMP, "%s: FFCR.DrainBuffer is not modelled\n",
+                          coresight_name(c));
+        }
+        return sink_write(sink, offset, value);
     default:
         return sink_write(sink, offset, value);
     }

@@ -118,8 +118,8 @@ static void test_rom_table(void)
         seen |= BIT((ROM_TABLE + entry - STM0) / 0x1000);
         count++;
     }
-    g_assert_cmpint(count, ==, 16);
-    g_assert_cmphex(seen, ==, 0xffff);
+    g_assert_cmpint(count, ==, FRAME_COUNT);
+    g_assert_cmphex(seen, ==, MAKE_64BIT_MASK(0, FRAME_COUNT));
 
     writel(ROM_TABLE, 0);
     assert_guest_error("bad write");
@@ -146,7 +146,7 @@ static void scribble(uint32_t seed, int count)
                                        g_rand_int_range(rand, 1, 4)));
     }
     while (count--) {
-        uint64_t base = STM0 + 0x1000 * g_rand_int_range(rand, 0, 16);
+        uint64_t base = FRAME(g_rand_int_range(rand, 0, FRAME_COUNT));
 
         for (int i = 0; i < 4; i++) {
             writel(base + offsets[g_rand_int_range(rand, 0,

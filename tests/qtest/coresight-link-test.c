@@ -5,6 +5,8 @@
  */
 
 #include "qemu/osdep.h"
+#include "qobject/qdict.h"
+#include "qobject/qlist.h"
 #include "coresight-util.h"
 
 #define FUNNEL_PRIORITY 0x004
@@ -128,6 +130,44 @@ static void test_etf_as_buffer_blocks(void)
     assert_sources(ETB, 0);
 }
 
+static void assert_counts(uint64_t base, int passed, int dropped)
+{
+    g_autoptr(QDict) reply = qmp("{ 'execute': 'query-coresight' }");
+    const QListEntry *entry;
+
+    QLIST_FOREACH_ENTRY(qdict_get_qlist(reply, "return"), entry) {
+        QDict *info = qobject_to(QDict, entry->value);
+
+        if (qdict_get_try_int(info, "address", 0) == base) {
+            g_assert_cmpint(qdict_get_int(info, "bytes-passed"), ==, passed);
+            g_assert_cmpint(qdict_get_int(info, "bytes-dropped"), ==, dropped);
+            return;
+        }
+    }
+    g_assert_not_reached();
+}
+
+/* An STM's first word takes 23 bytes with the sync, and the rest 9. */
+static void test_byte_counts(void)
+{
+    start_both_branches();
+    send_trace(0, 1);
+    stop_sink(ETB);
+    send_trace(0, 1);
+    writeq(REPLICATOR + IDFILTER(0), UINT64_MAX);
+    send_trace(0, 2);
+    writel(FUNNEL + FUNNEL_CTRL, 0);
+    send_trace(0, 3);
+
+    assert_counts(STM0, 23 + 6 * 9, 0);
+    assert_counts(FUNNEL, 23 + 3 * 9, 3 * 9);
+    assert_counts(ETF, 23 + 3 * 9, 0);
+    assert_counts(REPLICATOR, 23 + 9, 2 * 9);
+    assert_counts(ETB, 23, 9);
+    assert_counts(ETR, 23 + 9, 0);
+    assert_counts(ETB10, 0, 23 + 9);
+}
+
 static void enter_integration_mode(void)
 {
     open_paths();
@@ -203,6 +243,7 @@ int main(int argc, char **argv)
     add_board_test("link/fifo-holds-nothing", test_fifo_holds_nothing);
     add_board_test("link/stopped-fifo-blocks", test_stopped_fifo_blocks);
     add_board_test("link/etf-as-buffer-blocks", test_etf_as_buffer_blocks);
+    add_board_test("link/byte-counts", test_byte_counts);
     add_board_test("link/integration-valid", test_integration_valid);
     add_board_test("link/integration-ready", test_integration_ready);
     return g_test_run();

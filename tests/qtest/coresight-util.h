@@ -32,8 +32,11 @@
 #define STIMULUS0       0x28000000
 #define STIMULUS1       0x29000000
 
+/* The register frames follow one another from STM0. */
+#define FRAME_COUNT     16
+#define FRAME(n)        (STM0 + 0x1000 * (n))
 #define FOREACH_FRAME(base) \
-    for (uint64_t base = STM0; base <= DEBUG1; base += 0x1000)
+    for (uint64_t base = FRAME(0); base < FRAME(FRAME_COUNT); base += 0x1000)
 
 /* Free guest RAM, and the size of each sink's own. */
 #define BUFFER          0x41000000

@@ -49,7 +49,7 @@ static ocsd_err_t recorder_id(const void *config, unsigned char *id)
 }
 
 static ocsd_err_t recorder_create(const int flags, const void *config,
-                                  const ocsd_extern_dcd_cb_fns *callbacks,
+                                  const struct _ocsd_extern_dcd_cb_fns *fns,
                                   ocsd_extern_dcd_inst_t *decoder)
 {
     *decoder = (ocsd_extern_dcd_inst_t) {
