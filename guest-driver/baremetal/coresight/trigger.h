@@ -1,0 +1,33 @@
+/*
+ * Cross triggers: an event in one component acts on another
+ *
+ * Put a source's signal and a sink's on the same channel, and the one drives
+ * the other, even through different CTIs.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef BAREMETAL_TRIGGER_H
+#define BAREMETAL_TRIGGER_H
+
+#include "coresight/coresight.h"
+
+/* The device tree binding's numbers for kinds of signal */
+typedef enum CsSignalType {
+    CS_SIGNAL_ETM_EVENT = 10,       /* event 0 */
+    CS_SIGNAL_SINK_FULL = 12,
+    CS_SIGNAL_SINK_FLUSH = 15,
+    CS_SIGNAL_SINK_TRIGGER = 16,
+} CsSignalType;
+
+/* Put a signal of @dev on the @channels in a mask, through its CTI. */
+void cs_route(const CsDevice *dev, CsSignalType type, uint32_t channels);
+
+/*
+ * Restart a sink so that it marks its first trigger in the trace, keeps @words
+ * more, and stops.
+ */
+void cs_sink_stop_on_trigger(const CsDevice *sink, uint32_t words);
+bool cs_sink_has_stopped_on_trigger(const CsDevice *sink);
+
+#endif
