@@ -12,12 +12,7 @@
 #include "hw/coresight/trace-unit-types.h"
 #include "qapi/error.h"
 
-#pragma weak trace_unit_attach_cpu
-
 #define TYPE_PREFIX "coresight-"
-
-/* MDRAR_EL1.Valid */
-#define ROM_ADDRESS_VALID 3
 
 QEMU_BUILD_BUG_ON(TOPOLOGY_MAX_INPUTS > CORESIGHT_MAX_INPUTS);
 QEMU_BUILD_BUG_ON(TOPOLOGY_MAX_OUTPUTS > CORESIGHT_MAX_OUTPUTS);
@@ -104,12 +99,8 @@ bool coresight_system_attach_cpu(CoreSightSystem *system, CPUState *cpu,
         error_prepend(errp, "%s: ", unit->path);
         return false;
     }
-    if (object_property_find(OBJECT(cpu), "mdrar")) {
-        object_property_set_uint(OBJECT(cpu), "mdrar",
-                                 frame_address(rom_table(topology)) |
-                                 ROM_ADDRESS_VALID, &error_abort);
-    }
-    return true;
+    return object_property_set_uint(OBJECT(cpu), "mdrar",
+                                    frame_address(rom_table(topology)), errp);
 }
 
 /* Until a CPU is realized it has no path to link to, and no frequency. */

@@ -13,8 +13,6 @@
 #include "qemu/error-report.h"
 #include "qemu/units.h"
 
-#pragma weak trace_unit_type_for_cpu
-
 /* There is one machine, and keeping this out of its state spares a patch. */
 static struct {
     bool generate;

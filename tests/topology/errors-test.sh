@@ -105,10 +105,11 @@ check "no trace hardware" refused "the device tree has no CoreSight component"
 board "$(node etb@20000000 tmc 'qemu,ram-size = <1000>;')" | dtc -q -o board.dtb
 check "a setting that the device refuses" fails 1 "/etb@20000000: .*ram-size" \
     start_qemu board.dtb cortex-a57 2
-juno=$build/share/tracebed/boards/juno.dtb
-check "a CPU that does not suit the board" fails 1 "/etm@22040000: " \
-    start_qemu "$juno" cortex-a15 2
+check "a CPU that does not suit the board" fails 1 \
+    "/ete-0: .* needs a 64-bit CPU" \
+    start_qemu "$build/share/tracebed/boards/n2.dtb" cortex-a15 2
 
+juno=$build/share/tracebed/boards/juno.dtb
 for size in 4 39 1000; do
     head -c $size "$juno" > short.dtb
     check "a blob cut to $size bytes" both_refuse \
