@@ -100,9 +100,10 @@ static bool place_node(TopologyNode *node, GList **taken, GError **error)
     return true;
 }
 
+/* In a device tree, the path "/funnel" also leads to "/funnel@1000". */
 static void name_nodes(Topology *topology)
 {
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
 
     for (unsigned i = 0; i < topology->nodes->len; i++) {
         TopologyNode *node = topology_node(topology, i);
@@ -111,14 +112,21 @@ static void name_nodes(Topology *topology)
             node->name = g_strdup_printf("%" PRIx64 ".%s",
                                          node->regions[TOPOLOGY_FRAME].base,
                                          node->stem);
-        } else {
-            node->name = g_strdup(node->stem);
+            g_hash_table_add(taken, node->stem);
         }
-        for (unsigned n = 1; g_hash_table_contains(names, node->name); n++) {
+    }
+    for (unsigned i = 0; i < topology->nodes->len; i++) {
+        TopologyNode *node = topology_node(topology, i);
+
+        if (node->kind->has_frame) {
+            continue;
+        }
+        node->name = g_strdup(node->stem);
+        for (unsigned n = 1; g_hash_table_contains(taken, node->name); n++) {
             g_free(node->name);
             node->name = g_strdup_printf("%s-%u", node->stem, n);
         }
-        g_hash_table_add(names, node->name);
+        g_hash_table_add(taken, node->name);
     }
 }
 
