@@ -195,7 +195,7 @@ static void gen_a32_step(DisasContext *s, bool executed)
     }
 }
 
-/* Unless it is FLOW_INDIRECT, the branch goes on @diff bytes. */
+/* The branch goes on @diff bytes, unless it has written the PC. */
 static void gen_a32_branch(DisasContext *s, int64_t diff, unsigned flags)
 {
     bool taken = flags & FLOW_TAKEN;
@@ -208,7 +208,7 @@ static void gen_a32_branch(DisasContext *s, int64_t diff, unsigned flags)
     }
 
     if (s->trace.mode == FLOW_MODE_BLOCKS || (flags & FLOW_INDIRECT)) {
-        if (!(flags & FLOW_INDIRECT)) {
+        if (s->pc_save != -1) {
             gen_update_pc(s, diff);
         }
         flags |= FLOW_WAYPOINT | (taken && s->trace.link ? FLOW_LINK : 0);
@@ -216,10 +216,19 @@ static void gen_a32_branch(DisasContext *s, int64_t diff, unsigned flags)
     }
 }
 
+/* Of a direct branch. */
+static bool is_blx(DisasContext *s)
+{
+    return s->trace.link && (s->thumb ? !extract32(s->insn, 12, 1) :
+                                        extract32(s->insn, 28, 4) == 0xf);
+}
+
 void gen_trace_a32_taken(DisasContext *s, int64_t diff)
 {
     if (s->trace.mode != FLOW_MODE_OFF) {
-        gen_a32_branch(s, diff, FLOW_TAKEN);
+        bool indirect = s->trace.mode == FLOW_MODE_INSTRUCTIONS && is_blx(s);
+
+        gen_a32_branch(s, diff, FLOW_TAKEN | (indirect ? FLOW_INDIRECT : 0));
         s->trace.recorded = true;
     }
 }

@@ -207,8 +207,7 @@ static bool etm4_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
         s->regs[offset / 4] = (s->regs[offset / 4] & ~writable) |
                               (value & writable);
     } else {
-        coresight_guest_error(c, "write to %s while the unit is not idle",
-                              reg->name);
+        trace_unit_refuse_write(unit, offset);
     }
     trace_unit_update(unit);
     return true;

@@ -38,12 +38,17 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: [fdt, files(
 )], if_false: files('topology-monitor-stub.c'))
 
 system_ss.add(when: 'CONFIG_CORESIGHT', if_true: files(
+  'etm3.c',
+  'etm3-program.c',
   'etm4.c',
   'etm4-program.c',
+  'protocol/etm3-encoder.c',
   'protocol/etm4-atoms.c',
   'protocol/etm4-encoder.c',
   'protocol/filter.c',
+  'protocol/ptm-encoder.c',
   'protocol/tracer.c',
+  'protocol/v7-packets.c',
   'trace-unit.c',
   'trbe.c',
 ))

@@ -233,6 +233,12 @@ void trace_unit_update(TraceUnit *unit)
     }
 }
 
+void trace_unit_refuse_write(TraceUnit *unit, hwaddr offset)
+{
+    coresight_guest_error(&unit->parent_obj, "write at offset 0x%03" HWADDR_PRIx
+                          " while the unit is not idle", offset);
+}
+
 void trace_unit_refresh_state(TraceUnit *unit)
 {
     /* As on hardware, a running unit's state is only a loose snapshot. */

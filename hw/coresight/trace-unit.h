@@ -77,6 +77,9 @@ void trace_unit_update(TraceUnit *unit);
 /* Whether the unit is stopped and has sent all its trace. */
 bool trace_unit_is_idle(TraceUnit *unit);
 
+/* Log a write to the configuration of a unit that is not idle. */
+void trace_unit_refuse_write(TraceUnit *unit, hwaddr offset);
+
 /* If the unit is running, call save_state() with a recent state. */
 void trace_unit_refresh_state(TraceUnit *unit);
 

@@ -46,7 +46,7 @@ typedef struct EncoderOps {
                    bool after_gap);
 
     /*
-     * Each entry's atoms, then its target if it has FLOW_INDIRECT. The atom
+     * Each entry's atoms, then its target if it has FLOW_INDIRECT. A waypoint
      * that brings @cycles to the threshold is the last of its call.
      */
     void (*flow)(Encoder *e, const FlowEntry *entries, size_t count);

@@ -286,6 +286,10 @@ void filter_step(Filter *f, uint64_t address)
     for (int i = 0; i < FILTER_EVENTS; i++) {
         f->outcome.events |= occurs(&p->events[i], active) << i;
     }
+    if (p->first_event_is_single_shot && (f->outcome.events & 1)) {
+        f->outcome.events &= ~(unsigned)state->shot;
+        state->shot = true;
+    }
 
     quiet = step_counters(f, active, counts);
     if (f->used & ALL_STATES) {

@@ -97,6 +97,7 @@ typedef struct FilterProgram {
     uint8_t view_levels;
 
     FilterEvent events[FILTER_EVENTS];
+    bool first_event_is_single_shot;    /* in place of @single_shot */
     FilterEvent timestamp;
     FilterEvent broadcast;      /* where direct branches give their target */
 } FilterProgram;

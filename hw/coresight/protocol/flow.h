@@ -22,7 +22,10 @@ typedef enum FlowMode {
     FLOW_MODE_OFF,
     /* An atom for each branch, and an entry for each indirect one. */
     FLOW_MODE_ATOMS,
-    /* AArch32 only: likewise, but with an atom for each instruction. */
+    /*
+     * AArch32 only: likewise, but with an atom for each instruction, and any
+     * change of instruction set counts as indirect.
+     */
     FLOW_MODE_INSTRUCTIONS,
     /* An entry for each branch, from which every address follows. */
     FLOW_MODE_BLOCKS,

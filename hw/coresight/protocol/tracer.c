@@ -195,21 +195,35 @@ static unsigned use_return_stack(Tracer *t, uint64_t end, uint64_t target,
     return flags;
 }
 
-static void end_block(Tracer *t, uint64_t end, uint64_t target, unsigned flags)
+/* ETMv3 gives the target of every branch that changes the instruction set. */
+static bool gives_direct_target(const Tracer *t, uint64_t end, uint64_t target)
+{
+    return t->filter.outcome.broadcast ||
+           (t->config.protocol->every_instruction &&
+            ((end ^ target) & FLOW_THUMB));
+}
+
+/* Where every instruction has an atom, the atoms are the count. */
+static bool cycles_are_due(const Tracer *t)
 {
     uint32_t threshold = t->config.encoder.cycle_threshold;
 
+    return threshold && t->encoder.cycles >= threshold &&
+           !t->config.protocol->every_instruction;
+}
+
+static void end_block(Tracer *t, uint64_t end, uint64_t target, unsigned flags)
+{
     if (t->block_traced) {
         t->atoms = t->atoms << 1 | (flags & FLOW_TAKEN);
-        if (t->filter.outcome.broadcast && (flags & FLOW_TAKEN) &&
-            (flags & FLOW_WAYPOINT)) {
+        if ((flags & FLOW_TAKEN) && (flags & FLOW_WAYPOINT) &&
+            gives_direct_target(t, end, target)) {
             flags |= FLOW_INDIRECT;
         }
         if (t->config.return_stack) {
             flags = use_return_stack(t, end, target, flags);
         }
-        if ((flags & FLOW_INDIRECT) || t->atoms >> 63 ||
-            (threshold && t->encoder.cycles >= threshold)) {
+        if ((flags & FLOW_INDIRECT) || t->atoms >> 63 || cycles_are_due(t)) {
             encode_atoms(t, target, flags);
         }
         t->block_traced = false;
@@ -332,11 +346,11 @@ static FlowMode choose_mode(Tracer *t, const FlowContext *context)
     case FILTER_VIEWS_NOTHING:
         return FLOW_MODE_OFF;
     case FILTER_VIEWS_ALL:
-        if (t->config.encoder.cycle_threshold || t->config.return_stack) {
-            return FLOW_MODE_BLOCKS;
+        if (t->config.protocol->every_instruction) {
+            return FLOW_MODE_INSTRUCTIONS;
         }
-        return t->config.protocol->every_instruction ? FLOW_MODE_INSTRUCTIONS :
-                                                       FLOW_MODE_ATOMS;
+        return t->config.encoder.cycle_threshold || t->config.return_stack ?
+               FLOW_MODE_BLOCKS : FLOW_MODE_ATOMS;
     default:
         return FLOW_MODE_BLOCKS;
     }
@@ -391,12 +405,13 @@ void tracer_flush(Tracer *t)
 unsigned tracer_batch_size(const Tracer *t)
 {
     /* Syncs come between batches, and an entry makes about four bytes. */
-    unsigned batch = t->config.sync_period / 32;
+    unsigned batch = (t->config.sync_period + 31) / 32;
 
     if (filter_is_time_critical(&t->filter)) {
         return 1;
     }
-    return batch && batch < FLOW_MAX_BATCH ? batch : FLOW_MAX_BATCH;
+    return t->config.sync_period && batch <= FLOW_MAX_BATCH ? batch :
+                                                              FLOW_MAX_BATCH;
 }
 
 static void configure(Tracer *t, const TracerHost *host,

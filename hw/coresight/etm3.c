@@ -1,0 +1,269 @@
+/*
+ * ETMv3.5 and PTM trace units
+ *
+ * The two share a register map. Neither traces data or can stall the CPU, and
+ * neither has coprocessor access. The trigger is the unit's event 0, and its
+ * two external outputs are events 1 and 2.
+ *
+ * A write to the configuration while the unit is not idle is unpredictable.
+ * Here it is logged and ignored.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "hw/coresight/etm3.h"
+
+/* As on a Cortex-A7 and a Cortex-A15. */
+#define PID_ETM3 0x000bb956
+#define PID_PTM 0x000bb95f
+#define ETMIDR_ETM3 0x410cf250
+#define ETMIDR_PTM 0x411cf312
+
+#define OS_LOCK_KEY 0xc5acce55
+#define EVENT_MASK 0x1ffff
+#define EVENT_NEVER 0x406f
+#define DEFAULT_SYNC_PERIOD 1024
+
+typedef struct ETM3Register {
+    uint32_t writable;
+    uint32_t reset;
+    bool read_only;
+    bool exists;
+} ETM3Register;
+
+#define READ_ONLY { .read_only = true, .exists = true }
+#define WRITABLE(mask) { (mask), .exists = true }
+#define EVENT { EVENT_MASK, EVENT_NEVER, .exists = true }
+#define BANK(reg, count) R_##reg ... R_##reg + (count) - 1
+
+static const ETM3Register registers[ETM3_REGISTERS] = {
+    [R_ETMCR] = { 0x7023dd71,
+                  R_ETMCR_POWER_DOWN_MASK | R_ETMCR_PROGRAMMING_MASK,
+                  .exists = true },
+    [R_ETMCCR] = READ_ONLY,
+    [R_ETMTRIGGER] = EVENT,
+    [R_ETMSR] = WRITABLE(R_ETMSR_STARTED_MASK | R_ETMSR_TRIGGERED_MASK),
+    [R_ETMSCR] = READ_ONLY,
+    [R_ETMTSSCR] = WRITABLE(0xff00ff),
+    [R_ETMTECR2] = WRITABLE(0xff),
+    [R_ETMTEEVR] = EVENT,
+    [R_ETMTECR1] = WRITABLE(0x300000f),
+    [R_ETMFFLR] = WRITABLE(0),
+    [BANK(ETMACVR, FILTER_ADDRESSES)] = WRITABLE(UINT32_MAX),
+    [BANK(ETMACTR, FILTER_ADDRESSES)] = WRITABLE(0xff9f),
+    [BANK(ETMCNTRLDVR, FILTER_COUNTERS)] = WRITABLE(0xffff),
+    [BANK(ETMCNTENR, FILTER_COUNTERS)] = EVENT,
+    [BANK(ETMCNTRLDEVR, FILTER_COUNTERS)] = EVENT,
+    [BANK(ETMCNTVR, FILTER_COUNTERS)] = WRITABLE(0xffff),
+    [R_ETMSQ12EVR ... R_ETMSQ13EVR] = EVENT,
+    [R_ETMSQR] = WRITABLE(0x3),
+    [BANK(ETMEXTOUTEVR, ETM3_OUTPUTS)] = EVENT,
+    [R_ETMCIDCVR] = WRITABLE(UINT32_MAX),
+    [R_ETMCIDCMR] = WRITABLE(UINT32_MAX),
+    [R_ETMSYNCFR] = { 0xfff, DEFAULT_SYNC_PERIOD, .exists = true },
+    [R_ETMIDR] = READ_ONLY,
+    [R_ETMCCER] = READ_ONLY,
+    [R_ETMEXTINSELR] = WRITABLE(0),
+    [R_ETMTSEVR] = EVENT,
+    [R_ETMAUXCR] = WRITABLE(0),
+    [R_ETMTRACEIDR] = WRITABLE(0x7f),
+    [R_ETMIDR2] = READ_ONLY,
+    [R_ETMVMIDCVR] = WRITABLE(0xff),
+    [R_ETMOSLAR] = WRITABLE(0),
+    [R_ETMOSLSR] = READ_ONLY,
+    [R_ETMPDCR] = WRITABLE(0x8),
+    [R_ETMPDSR] = READ_ONLY,
+};
+
+static bool exists(hwaddr offset)
+{
+    return offset / 4 < ETM3_REGISTERS && registers[offset / 4].exists;
+}
+
+static bool etm3_is_programmed(TraceUnit *unit)
+{
+    ETM3State *s = CORESIGHT_ETM3_COMMON(unit);
+
+    return !s->os_locked && !(s->regs[R_ETMCR] & (R_ETMCR_POWER_DOWN_MASK |
+                                                  R_ETMCR_PROGRAMMING_MASK));
+}
+
+static uint8_t etm3_trace_id(CoreSightComponent *c)
+{
+    return CORESIGHT_ETM3_COMMON(c)->regs[R_ETMTRACEIDR];
+}
+
+static bool etm3_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
+{
+    ETM3State *s = CORESIGHT_ETM3_COMMON(c);
+    TraceUnit *unit = &s->parent_obj;
+
+    if (!exists(offset) || offset == A_ETMOSLAR) {
+        return false;
+    }
+    trace_unit_refresh_state(unit);
+    switch (offset) {
+    case A_ETMSR:
+        *value = FIELD_DP32(s->regs[R_ETMSR], ETMSR, PROGRAMMING,
+                            trace_unit_is_idle(unit));
+        break;
+    case A_ETMOSLSR:
+        *value = FIELD_DP32(R_ETMOSLSR_IMPLEMENTED_MASK, ETMOSLSR, LOCKED,
+                            s->os_locked);
+        break;
+    case A_ETMPDSR:
+        *value = FIELD_DP32(R_ETMPDSR_POWER_MASK, ETMPDSR, LOCKED,
+                            s->os_locked);
+        break;
+    default:
+        *value = s->regs[offset / 4];
+        break;
+    }
+    return true;
+}
+
+static void write_control(ETM3State *s, uint32_t value)
+{
+    uint32_t switches = R_ETMCR_POWER_DOWN_MASK | R_ETMCR_PROGRAMMING_MASK;
+    uint32_t *control = &s->regs[R_ETMCR];
+
+    value &= registers[R_ETMCR].writable &
+             ~(s->is_ptm ? 0 : R_ETMCR_RETURN_STACK_MASK);
+    if (((value ^ *control) & ~switches) &&
+        !trace_unit_is_idle(&s->parent_obj)) {
+        trace_unit_refuse_write(&s->parent_obj, A_ETMCR);
+        value = (value & switches) | (*control & ~switches);
+    }
+    /* The trigger fires once for each time that the unit is programmed. */
+    if ((*control & ~value) & R_ETMCR_PROGRAMMING_MASK) {
+        ARRAY_FIELD_DP32(s->regs, ETMSR, TRIGGERED, 0);
+    }
+    *control = value;
+}
+
+static bool etm3_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
+{
+    ETM3State *s = CORESIGHT_ETM3_COMMON(c);
+    TraceUnit *unit = &s->parent_obj;
+
+    if (!exists(offset) || registers[offset / 4].read_only) {
+        return false;
+    }
+    if (offset == A_ETMOSLAR) {
+        s->os_locked = value == OS_LOCK_KEY;
+    } else if (offset == A_ETMCR) {
+        write_control(s, value);
+    } else if (offset == A_ETMPDCR || trace_unit_is_idle(unit)) {
+        s->regs[offset / 4] = value & registers[offset / 4].writable;
+    } else {
+        trace_unit_refuse_write(unit, offset);
+    }
+    trace_unit_update(unit);
+    return true;
+}
+
+static void set_id_registers(ETM3State *s)
+{
+    uint32_t *regs = s->regs;
+
+    regs[R_ETMIDR] = s->is_ptm ? ETMIDR_PTM : ETMIDR_ETM3;
+
+    regs[R_ETMCCR] = R_ETMCCR_SEQUENCER_MASK | R_ETMCCR_START_STOP_MASK |
+                     R_ETMCCR_SOFTWARE_ACCESS_MASK | R_ETMCCR_HAS_ETMIDR_MASK;
+    ARRAY_FIELD_DP32(regs, ETMCCR, ADDRESS_PAIRS, FILTER_RANGES);
+    ARRAY_FIELD_DP32(regs, ETMCCR, COUNTERS, FILTER_COUNTERS);
+    ARRAY_FIELD_DP32(regs, ETMCCR, INPUTS, FILTER_INPUTS);
+    ARRAY_FIELD_DP32(regs, ETMCCR, OUTPUTS, ETM3_OUTPUTS);
+    ARRAY_FIELD_DP32(regs, ETMCCR, CONTEXT_IDS, 1);
+
+    regs[R_ETMCCER] = R_ETMCCER_READABLE_MASK | R_ETMCCER_TIMESTAMP_MASK |
+                      R_ETMCCER_TIMESTAMP_BINARY_MASK |
+                      R_ETMCCER_TIMESTAMP_64_MASK |
+                      R_ETMCCER_VIRTUALIZATION_MASK;
+    ARRAY_FIELD_DP32(regs, ETMCCER, RETURN_STACK, s->is_ptm);
+}
+
+static void etm3_reset_hold(Object *obj, ResetType type)
+{
+    ETM3State *s = CORESIGHT_ETM3_COMMON(obj);
+
+    trace_unit_reset_hold(obj, type);
+    for (int i = 0; i < ETM3_REGISTERS; i++) {
+        s->regs[i] = registers[i].reset;
+    }
+    set_id_registers(s);
+    s->os_locked = true;
+}
+
+static void etm3_realize(DeviceState *dev, Error **errp)
+{
+    trace_unit_realize(CORESIGHT_TRACE_UNIT(dev), errp);
+}
+
+static const VMStateDescription vmstate_etm3 = {
+    .name = TYPE_CORESIGHT_ETM3,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .pre_save = trace_unit_pre_save,
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT32_ARRAY(regs, ETM3State, ETM3_REGISTERS),
+        VMSTATE_BOOL(os_locked, ETM3State),
+        VMSTATE_TRACE_UNIT(parent_obj, ETM3State),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static void etm3_common_class_init(ObjectClass *klass, void *data)
+{
+    static const IntegrationBit integration[] = {
+        { 0xef8, 0, IT_DRIVE_VALID },   /* ITATBCTR0 */
+        { 0xef0, 0, IT_SENSE_READY },   /* ITATBCTR2 */
+        { }
+    };
+    DeviceClass *dc = DEVICE_CLASS(klass);
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
+    TraceUnitClass *tc = CORESIGHT_TRACE_UNIT_CLASS(klass);
+
+    dc->realize = etm3_realize;
+    dc->vmsd = &vmstate_etm3;
+    RESETTABLE_CLASS(klass)->phases.hold = etm3_reset_hold;
+    cc->read = etm3_read;
+    cc->write = etm3_write;
+    cc->trace_id = etm3_trace_id;
+    cc->integration = integration;
+    tc->is_programmed = etm3_is_programmed;
+    tc->configure = etm3_configure;
+    tc->save_state = etm3_save_state;
+}
+
+static void etm3_init(Object *obj)
+{
+    CORESIGHT_COMPONENT(obj)->id.pid = PID_ETM3;
+}
+
+static void ptm_init(Object *obj)
+{
+    CORESIGHT_COMPONENT(obj)->id.pid = PID_PTM;
+    CORESIGHT_ETM3_COMMON(obj)->is_ptm = true;
+}
+
+static const TypeInfo etm3_types[] = {
+    {
+        .name = TYPE_CORESIGHT_ETM3_COMMON,
+        .parent = TYPE_CORESIGHT_TRACE_UNIT,
+        .abstract = true,
+        .instance_size = sizeof(ETM3State),
+        .class_init = etm3_common_class_init,
+    }, {
+        .name = TYPE_CORESIGHT_ETM3,
+        .parent = TYPE_CORESIGHT_ETM3_COMMON,
+        .instance_init = etm3_init,
+    }, {
+        .name = TYPE_CORESIGHT_PTM,
+        .parent = TYPE_CORESIGHT_ETM3_COMMON,
+        .instance_init = ptm_init,
+    },
+};
+
+DEFINE_TYPES(etm3_types)
