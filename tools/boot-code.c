@@ -108,21 +108,26 @@ void boot_code_prepare(BootCode *boot)
     bool searched_all;
     g_autoptr(GHashTable) boots = find_recorded_boots(
         boot->directory, boot->start_time - CLOCK_SLACK_S, &searched_all);
-    g_autofree char *partial = NULL;
-    g_autofree char *ignore = NULL;
+    g_autofree char *store = g_build_filename(boot->directory, STORE, NULL);
+    g_autofree char *ignore = g_build_filename(store, ".gitignore", NULL);
+    g_autofree char *partial =
+        g_strdup_printf("%s/%s.partial", store, boot->name);
 
     if (!g_hash_table_contains(boots, boot->name)) {
         return;
     }
-    partial = g_strdup_printf("%s/" STORE "/%s.partial", boot->directory,
-                              boot->name);
-    if (g_mkdir_with_parents(partial, 0777)) {
-        report("cannot keep the guest's code for decoding in %s: %m", partial);
+    if (mkdir(store, 0777) == 0) {
+        g_file_set_contents(ignore, "*\n", -1, NULL);
+    }
+    /* A link, which the guest may have made, could lead anywhere. */
+    if (g_file_test(store, G_FILE_TEST_IS_SYMLINK)) {
+        report("cannot keep the guest's code in %s: it is a link", store);
         return;
     }
-    ignore = g_build_filename(boot->directory, STORE, ".gitignore", NULL);
-    g_file_set_contents_full(ignore, "*\n", -1, G_FILE_SET_CONTENTS_CONSISTENT |
-                             G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, NULL);
+    if (mkdir(partial, 0777)) {
+        report("cannot keep the guest's code in %s: %m", store);
+        return;
+    }
     boot->partial = g_steal_pointer(&partial);
     boot->needs_kernel = g_hash_table_lookup(boots, boot->name);
 }

@@ -21,9 +21,10 @@
 
 /*
  * Without KASLR, Linux leaves KPTI off, which TRBE needs. With panic=0 a panic
- * prints its last line and stays put, on every platform.
+ * prints its last line and stays put, on every platform. The self-tests of the
+ * ciphers would only slow the boot.
  */
-#define KERNEL_ARGS "quiet nokaslr panic=0"
+#define KERNEL_ARGS "quiet nokaslr panic=0 cryptomgr.notests"
 
 void add_arg(GStrvBuilder *args, const char *format, ...)
 {

@@ -189,7 +189,7 @@ static const Platform *choose_platform(const char *board_name,
     }
     board = board_load(board_name ?: DEFAULT_BOARD);
     if (recorded && recorded != board->platform) {
-        die("%s was recorded in an %s guest, but the board '%s' has an %s one",
+        die("%s was recorded on %s, but the board '%s' is %s",
             path, recorded->guest, board_name, board->platform->guest);
     }
     return board->platform;

@@ -114,7 +114,6 @@ static void start_command(Session *s)
 
 static void finish(Session *s)
 {
-    alarm(0);
     terminal_restore();
     boot_code_prepare(&s->boot);
     if (s->boot.partial) {
@@ -324,8 +323,12 @@ static int raise_signal(int number)
 
 static int report_outcome(const Session *s, int qemu_status)
 {
-    const char *when = s->stage == STAGE_BOOTING ? "while the guest was booting"
-                                                 : "while the command ran";
+    static const char *const stages[] = {
+        [STAGE_BOOTING] = "while the guest was booting",
+        [STAGE_RUNNING] = "while the command ran",
+        [STAGE_FINISHING] = "after the command had ended",
+    };
+    const char *when = stages[s->stage];
     int status = STATUS_FAILURE;
 
     if (s->outcome == OUTCOME_FINISHED) {

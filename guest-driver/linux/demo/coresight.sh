@@ -8,10 +8,11 @@
 
 PATH=$build/bin:$PATH
 
-# Print a command, and run it.
+# Print a command, and run it. The host's perf remarks that it cannot unwind an
+# Arm stack, which a trace does not need.
 show() {
     echo "\$ $*" >&2
-    "$@"
+    { "$@" 2>&1 >&3 | sed '/^unwind: target platform/d' >&2; } 3>&1
 }
 
 cp "$build/guest/arm64/guest-driver/linux/demo/primes" .
@@ -21,13 +22,13 @@ show tracebed run --timeout 600 -- \
     perf record -e cs_etm/@tmc_etr0/u --per-thread ./primes < /dev/null
 
 say "The hot functions, by instructions executed"
-show tracebed perf report --stdio --itrace=i10i --sort symbol --percent-limit 0.2 |
+show tracebed perf report --stdio --itrace=i10iT --sort symbol --percent-limit 0.2 |
     awk '/^ +[0-9]/ { print $1 "\t" $3 }'
 
 say "The call flow, from main on"
-show tracebed perf script --itrace=b -F flags,ip,sym,addr | awk '
+show tracebed perf script --itrace=bT -F flags,ip,sym,addr | awk '
     # A line is: kind, from address, from function, =>, to address, to function.
-    $6 == "main" { started = 1 }
+    $6 == "main" && !started++ { $1 = "call" }
     !started || shown == 24 { next }
     $1 == "call" { printf "%*s%s()\n", 2 * ++depth, "", $6; shown++ }
     $1 == "return" { depth-- }'

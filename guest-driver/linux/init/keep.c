@@ -19,6 +19,9 @@
 
 #include "init.h"
 
+/* The size of arm64's module area. */
+#define MAX_HOLE (1UL << 31)
+
 typedef ElfW(Ehdr) FileHeader;
 typedef ElfW(Phdr) Segment;
 
@@ -44,7 +47,7 @@ static Output create(const char *folder, const char *name)
 
 static void append(Output output, const void *data, size_t size)
 {
-    if (!write_all(output.fd, data, size)) {
+    if (!write_all(output.fd, data, size) || fsync(output.fd)) {
         fail("cannot write %s: %m", output.path);
     }
 }
@@ -112,6 +115,7 @@ static Segment find_segment(int kcore, const FileHeader *header, Range range)
             range.end - segment.p_vaddr <= segment.p_memsz) {
             segment.p_offset += range.start - segment.p_vaddr;
             segment.p_vaddr = range.start;
+            segment.p_align = 1;
             segment.p_filesz = segment.p_memsz = range.end - range.start;
             return segment;
         }
@@ -121,7 +125,7 @@ static Segment find_segment(int kcore, const FileHeader *header, Range range)
 
 static void copy_segment(int kcore, const Segment *segment, Output output)
 {
-    static char data[256 * 1024];
+    static char data[1 << 20];
 
     for (size_t done = 0; done < segment->p_filesz; done += sizeof(data)) {
         size_t size = MIN(sizeof(data), segment->p_filesz - done);
@@ -133,42 +137,52 @@ static void copy_segment(int kcore, const Segment *segment, Output output)
     }
 }
 
+/*
+ * perf takes any traced address below the kernel's segment for user space, and
+ * arm64's modules are just below. So there one segment spans both, with a hole
+ * in the file.
+ */
+static void write_kcore(Output output, int kcore, FileHeader header,
+                        Segment kernel, Segment modules)
+{
+    Segment to[] = { modules, kernel };
+    bool joined = modules.p_filesz && modules.p_vaddr < kernel.p_vaddr &&
+                  kernel.p_vaddr - modules.p_vaddr <= MAX_HOLE;
+    size_t distance = joined ? kernel.p_vaddr - modules.p_vaddr
+                             : modules.p_filesz;
+
+    header.e_phoff = sizeof(header);
+    header.e_phnum = joined ? 1 : 2;
+    to[0].p_offset = sizeof(header) + sizeof(to);
+    to[1].p_offset = to[0].p_offset + distance;
+    if (joined) {
+        to[0].p_filesz = to[0].p_memsz = distance + kernel.p_filesz;
+    }
+    append(output, &header, sizeof(header));
+    append(output, to, sizeof(to));
+    copy_segment(kcore, &modules, output);
+    lseek(output.fd, to[1].p_offset, SEEK_SET);
+    copy_segment(kcore, &kernel, output);
+}
+
 void keep_kernel(const char *folder)
 {
     char *kallsyms = keep_proc_file(folder, "kallsyms");
     char *modules = keep_proc_file(folder, "modules");
-    Range ranges[] = {
-        { symbol_address(kallsyms, "_stext"),
-          symbol_address(kallsyms, "_etext") },
-        module_range(modules),
+    Range text = {
+        symbol_address(kallsyms, "_stext"), symbol_address(kallsyms, "_etext")
     };
-    Segment from[ARRAY_SIZE(ranges)], to[ARRAY_SIZE(ranges)];
-    size_t offset = sizeof(FileHeader) + sizeof(to);
     int kcore = open("/proc/kcore", O_RDONLY);
     FileHeader header;
-    Output output;
 
+    /* 32-bit Arm has no kcore. */
+    if (read(kcore, &header, sizeof(header)) == sizeof(header)) {
+        write_kcore(create(folder, "kcore"), kcore, header,
+                    find_segment(kcore, &header, text),
+                    find_segment(kcore, &header, module_range(modules)));
+    }
     free(kallsyms);
     free(modules);
-    /* 32-bit Arm has no kcore. */
-    if (read(kcore, &header, sizeof(header)) != sizeof(header)) {
-        return;
-    }
-    for (size_t i = 0; i < ARRAY_SIZE(ranges); i++) {
-        to[i] = from[i] = find_segment(kcore, &header, ranges[i]);
-        to[i].p_offset = offset;
-        to[i].p_align = 1;
-        offset += to[i].p_filesz;
-    }
-    header.e_phoff = sizeof(header);
-    header.e_phnum = ARRAY_SIZE(to);
-
-    output = create(folder, "kcore");
-    append(output, &header, sizeof(header));
-    append(output, to, sizeof(to));
-    for (size_t i = 0; i < ARRAY_SIZE(from); i++) {
-        copy_segment(kcore, &from[i], output);
-    }
 }
 
 void keep_vdso(const char *folder)
