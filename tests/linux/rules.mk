@@ -5,3 +5,12 @@ LINUX_TEST_PROGRAMS := $(basename $(wildcard tests/linux/programs/*.c))
 
 CHECK_NEEDS += $(addprefix build/guest/arm64/,$(LINUX_TEST_PROGRAMS)) \
 	$(addprefix build/guest/armhf/,$(LINUX_TEST_PROGRAMS))
+CHECK_NEEDS += build/tests/linux/no-namespaces
+CHECK_PACKAGES += binutils bsdutils libopencsd-bin util-linux
+
+TESTS += $(addprefix tests/linux/,command.sh demo.sh host-perf.sh)
+SLOW_TESTS += $(addprefix tests/linux/,sessions.sh)
+
+build/tests/linux/no-namespaces: tests/linux/no-namespaces.c | build-packages
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(WARNINGS) -o $@ $<

@@ -1,0 +1,107 @@
+#!/usr/bin/env bash
+# Every kind of sink, through perf and sysfs; lost data; snapshots.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/linux/walk.sh
+. "$(dirname "$0")/walk.sh"
+
+guest_programs arm64 walk
+walk_range > range
+
+# sink KIND: the name that Linux gave to one of the board's sinks.
+sink() {
+    local -A address=([etb10]=20010000 [etb]=20020000 [etf]=20030000
+        [flat]=20040000 [tmc-sg]=20050000 [catu]=20060000)
+    local device
+    for device in /sys/bus/coresight/devices/*; do
+        [[ $(readlink "$device") != */${address[$1]}.* ]] || echo "${device##*/}"
+    done
+}
+
+# Every sink gets the same walk.
+record_each_sink() {
+    local devices=/sys/bus/coresight/devices kind sink
+    for kind in etb10 etb etf flat tmc-sg catu; do
+        sink=$(sink $kind)
+        [[ $sink != tmc_etr* ]] || echo $kind > "$devices/$sink/buf_mode_preferred"
+        record_walk "perf-$kind" "-e cs_etm/@$sink/u --per-thread" 1 4 3000 0 1
+
+        sysfs_start "sysfs-$kind" 1 "$sink"
+        [[ $sink != tmc_etr* ]] || echo "$(($(< "$devices/$sink/mgmt/axictl") >> 7 & 1))" \
+            "$(($(< $devices/catu0/mgmt/control) & $(< $devices/catu0/mgmt/mode)))" > "$kind.mode"
+        ./walk 1 4 3000 1 > "sysfs-$kind.steps"
+        sysfs_stop "sysfs-$kind" 1 "$sink"
+    done
+}
+
+# Each round overflows the sink: 64 KiB, or 1 MiB for an ETR with -m ,1M.
+record_losses() {
+    local kind
+    for kind in etb10 etf; do
+        record_walk "wrap-$kind" "-e cs_etm/@$(sink $kind)/u --per-thread" 2 6 100000
+    done
+    for kind in flat tmc-sg catu; do
+        record_walk "wrap-$kind" "-e cs_etm/@$(sink $kind)/u --per-thread -m ,1M" 3 1 900000
+    done
+    record_walk full-aux "-e cs_etm/@$(sink flat)/u --per-thread -m ,32K" 4 6 100000
+
+    # With no reader the buffer fills, and the event stops until it is enabled.
+    taskset -c 0 cs-event --cpu 1 --user --sink "$(sink flat)" --pages 8 open map \
+        enable 'sh=./walk 5 1 100000 1 > /dev/null' disable \
+        enable 'sh=./walk 5 1 100000 1 > /dev/null' disable drain \
+        enable disable drain > unread
+}
+
+# perf has written the snapshot once its file has grown.
+take_snapshot() {
+    ./walk 6 1 900000 1 > snapshot.steps
+    kill -USR2 $PPID
+    until [ "$(stat -c %s snapshot.data)" -gt 200000 ]; do sleep 0.1; done
+    ./walk 7 1 100000 1 > /dev/null
+}
+
+record() {
+    record_each_sink
+    record_losses
+    export -f take_snapshot
+    taskset -c 0 perf record -o snapshot.data -e "cs_etm/@$(sink flat)/u" -C 1 \
+        -S -m ,256K -- bash -ec take_snapshot
+}
+
+truncated() {
+    contains <(aux_records "$1") '\[T'
+}
+
+check "the guest records" in_guest record --board "$build/tests/boards/all-sinks.dtb"
+check "no driver warns" no_kernel_warning
+
+for kind in etb10 etb etf flat tmc-sg catu; do
+    check "$kind: perf's recording decodes exactly" decodes_exactly "perf-$kind"
+    check "$kind: ... with nothing flagged" \
+        equal "$(aux_records "perf-$kind" | cut -d' ' -f2 | sort -u)" '[]'
+    check "$kind: its device file decodes exactly" decodes_exactly "sysfs-$kind"
+done
+check "the ETRs were flat, scatter-gather and translated" \
+    equal "$(cat flat.mode tmc-sg.mode catu.mode | xargs)" "0 0 1 0 0 1"
+
+for kind in etb10 etf flat tmc-sg catu; do
+    check "$kind: a wrap is flagged" truncated "wrap-$kind"
+done
+for kind in etb10 etf; do
+    check "$kind: decoding resumes after each barrier, inventing nothing" \
+        decodes_in_part "wrap-$kind" 2 20000
+done
+for kind in flat tmc-sg catu; do
+    check "$kind: the tail decodes, inventing nothing" \
+        decodes_in_part "wrap-$kind" 1 200000
+done
+check "a full AUX buffer is flagged" truncated full-aux
+check "... and decoding resumes, inventing nothing" decodes_in_part full-aux 2 10000
+check "an unread buffer fills" contains <(head -n 1 unread) '^aux 0 327.. truncated'
+check "... and takes trace again once read" contains <(tail -n 1 unread) ' complete$'
+
+check "a snapshot holds steps from before its signal only" \
+    decodes_in_part snapshot 1 20000
+check "... up to the last of them" ends_with_last_steps snapshot
+
+finish

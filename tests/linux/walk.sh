@@ -1,0 +1,139 @@
+# Judging a trace of programs/walk.c by the steps that the program printed.
+# Source it from bash, in place of guest.sh.
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+#
+# A case NAME has the program's output in NAME.steps, and its trace in NAME.data
+# (from perf) or NAME.raw (from a sink's device file).
+
+# shellcheck source=tests/linux/guest.sh
+. "$(dirname "${BASH_SOURCE[0]}")/guest.sh"
+
+# walk_range: the addresses of walk's steps and of the loop that calls them.
+walk_range() {
+    local start size
+    read -r start size < <(readelf -SW walk |
+        sed -n 's/.* walk_code *PROGBITS *\([^ ]*\) [^ ]* \([^ ]*\).*/\1 \2/p')
+    printf '%#x %#x\n' "0x$start" $((0x$start + 0x$size))
+}
+
+# In the guest. record_walk NAME "PERF-RECORD-OPTIONS" WALK-ARGUMENT...
+record_walk() {
+    local name=$1 options=$2
+    shift 2
+    # shellcheck disable=SC2086  # Several options.
+    perf record -o "$name.data" $options -- ./walk "$@" > "$name.steps"
+}
+
+# In the guest. sysfs_start NAME CPU SINK
+# Trace the addresses in the file "range" through sysfs, which knows no process.
+sysfs_start() {
+    local devices=/sys/bus/coresight/devices register
+    local etm=$devices/etm$2
+    echo 0 > "$etm/addr_idx"
+    cat range > "$etm/addr_range"
+    echo 1 > "$devices/$3/enable_sink"
+    echo 1 > "$etm/enable_source"
+    for register in "$etm"/trcidr/trcidr{0,1,2,8,9,10,11,12,13} \
+        "$etm"/mgmt/trc{config,traceid,authstatus}; do
+        echo "${register##*/}=$(< "$register")"
+    done > "$1.registers"
+}
+
+# In the guest. sysfs_stop NAME CPU SINK
+sysfs_stop() {
+    local devices=/sys/bus/coresight/devices
+    echo 0 > "$devices/etm$2/enable_source"
+    echo 0 > "$devices/$3/enable_sink"
+    cat "/dev/$3" > "$1.raw"
+}
+
+# perf_steps NAME
+# The decoded steps, with a new line wherever the trace starts afresh.
+perf_steps() {
+    tracebed perf script -i "$1.data" --itrace=b -F ip,sym | awk '
+        $1 == 0 { print "" }
+        $2 ~ /^step_/ { printf "%s", substr($2, 6) }'
+}
+
+# raw_steps NAME: likewise, by OpenCSD's own lister.
+raw_steps() {
+    local folder=$1.snapshot start offset
+    mkdir -p "$folder"
+    read -r start offset < <(readelf -lW walk |
+        awk '$1 == "LOAD" && / E / { print $3, $2 }')
+    printf '%s\n' '[snapshot]' version=1.0 '[device_list]' device0=cpu.ini \
+        device1=etm.ini '[trace]' metadata=trace.ini > "$folder/snapshot.ini"
+    printf '%s\n' '[trace_buffers]' buffers=buffer '[buffer]' name=sink \
+        "file=../$1.raw" format=coresight '[source_buffers]' etm=sink \
+        '[core_trace_sources]' cpu=etm > "$folder/trace.ini"
+    printf '%s\n' '[device]' name=cpu class=core type=Cortex-A57 '[dump]' \
+        file=../walk "address=$start" "offset=$offset" > "$folder/cpu.ini"
+    {
+        printf '%s\n' '[device]' name=etm class=trace_source type=ETM4 '[regs]'
+        sed -E 's/^(trcconfig|trctraceid)=/\1r=/; s/^[^=]*/\U&/' "$1.registers"
+    } > "$folder/etm.ini"
+
+    (cd "$folder" && trc_pkt_lister -ss_dir . -decode -decode_only -logstdout) |
+        awk 'NR == FNR { step["0x" $1] = $2; next }
+            /TRACE_ON|NO_SYNC/ { print "" }
+            match($0, /exec range=0x[0-9a-f]+/) {
+                printf "%s", step[substr($0, RSTART + 11, RLENGTH - 11)]
+            }' <(readelf -sW walk |
+                sed -n 's/.*: 0*\([0-9a-f]*\) .* step_\(.\)$/\1 \2/p') -
+}
+
+decoded_steps() {
+    if [ -e "$1.raw" ]; then raw_steps "$1"; else perf_steps "$1"; fi
+}
+
+# decodes_exactly NAME: every step, and no other.
+decodes_exactly() {
+    decoded_steps "$1" | tr -d '\n' > "$1.decoded" &&
+        wc -c "$1.steps" "$1.decoded" &&
+        test -s "$1.steps" && cmp "$1.steps" "$1.decoded"
+}
+
+# find_parts NAME
+# Fail unless each run of decoded steps did happen, in that order. Write to
+# NAME.parts the number of parts with losses between them, and of steps in all.
+find_parts() {
+    decoded_steps "$1" > "$1.decoded" || return
+    perl -e '
+        my $truth = `cat $ARGV[0].steps`;
+        my ($end, $parts, $steps) = (0, 0, 0);
+        for my $run (split " ", `cat $ARGV[0].decoded`) {
+            my $start = index $truth, $run, $end;
+            die "invented after step $end: ", substr($run, 0, 60), "\n"
+                if $start < 0;
+            # A short run could match by chance.
+            $parts++ if length $run > 20 && ($start > $end || !$parts);
+            $end = $start + length $run;
+            $steps += length $run;
+        }
+        print "$parts $steps\n";' "$1" > "$1.parts"
+}
+
+# decodes_in_part NAME MIN-PARTS MIN-STEPS: steps were lost, and none invented.
+decodes_in_part() {
+    local parts steps all
+    all=$(wc -c < "$1.steps")
+    find_parts "$1" && read -r parts steps < "$1.parts" &&
+        within "$parts" "$2" "$all" && within "$steps" "$3" $((all - 1))
+}
+
+# ends_with_last_steps NAME, after find_parts.
+ends_with_last_steps() {
+    equal "$(tr -d '\n' < "$1.decoded" | tail -c 40)" "$(tail -c 40 "$1.steps")"
+}
+
+# aux_records NAME: a line for each AUX record, as "SIZE [FLAGS]".
+aux_records() {
+    tracebed perf script -i "$1.data" --no-itrace -D 2> "$1.log" |
+        sed -n 's/.*PERF_RECORD_AUX offset: .* size: \([^ ]*\) flags: [^ ]* /\1 /p'
+}
+
+# packets NAME: perf's dump of the trace packets.
+packets() {
+    tracebed perf report -i "$1.data" --stdio -D 2> "$1.log" | grep -a 'Idx:'
+}
