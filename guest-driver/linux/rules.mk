@@ -7,7 +7,7 @@ GUEST_CC_armhf := arm-linux-gnueabihf-gcc
 GUEST_CC_ppc64el := powerpc64le-linux-gnu-gcc
 # Static, since the host's cross compiler may be newer than the guest's libc.
 GUEST_CFLAGS := -O2 -g $(WARNINGS) -Wno-missing-field-initializers -static \
-	-pthread -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
+	-pthread -D__SANE_USERSPACE_TYPES__ -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
 GUEST_TOOLS := $(basename $(notdir $(wildcard guest-driver/linux/bin/*.c)))
 
 BUILD_PACKAGES += cpio kmod $(foreach arch,$(GUEST_ARCHES), \

@@ -193,6 +193,7 @@ static void finish(void)
         } else if (message.type == MSG_KEEP_KERNEL) {
             keep_kernel(message.text);
         } else if (message.type == MSG_FINISH) {
+            sync();
             channel_send(MSG_FINISHED, NULL, 0);
         }
     }
