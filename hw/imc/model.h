@@ -10,16 +10,15 @@
 #include "target/ppc/imc/countdown.h"
 
 /*
- * One instruction is one cycle of a nominal 1 GHz clock, the frequency that
- * pnv's device tree states. So a tick of the 32 MHz clock is 125/4 ns, or as
- * many instructions.
+ * One instruction is one cycle of a nominal 4 GHz clock, the top frequency that
+ * pnv's OCC offers. So this many make a tick of the 32 MHz clock.
  */
-#define IMC_TICK_NUM    125
-#define IMC_TICK_DEN    4
+#define IMC_CYCLES_PER_TICK 125
 
-static inline uint64_t imc_ticks(uint64_t ns_or_cycles)
+/* Counters take their ticks from guest time instead, as the timebase does. */
+static inline uint64_t imc_ticks(uint64_t ns)
 {
-    return muldiv64(ns_or_cycles, IMC_TICK_DEN, IMC_TICK_NUM);
+    return muldiv64(ns, 32, 1000);
 }
 
 /* The address field of LDBAR and PDBAR */

@@ -5,7 +5,7 @@
  * memory. Here both are regions laid over that memory, so commands act at once
  * and nothing polls. A counter shows its value at the last collection.
  *
- * TCG sees no bus traffic, so only the clocks count, at the nominal 1 GHz of
+ * TCG sees no bus traffic, so only the clocks count, at a nominal 1 GHz of
  * guest time.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later

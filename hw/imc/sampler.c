@@ -81,11 +81,8 @@ static void next_period(ImcSampler *s)
     uint64_t position = length;
 
     if (is_clock(s->config.sampled)) {
-        uint64_t parts = length * IMC_TICK_NUM + s->period_fraction;
-
-        length = parts / IMC_TICK_DEN;
-        s->period_fraction = parts % IMC_TICK_DEN;
-        position = 1 + qemu_xxhash64_4(s->random++, 0, 0, 0) % length;
+        length *= IMC_CYCLES_PER_TICK;
+        position = 1 + qemu_xxhash64_4(s->draws++, 0, 0, 0) % length;
     }
     s->until_sample = s->after_sample + position;
     s->after_sample = length - position;
@@ -95,7 +92,7 @@ void imc_sampler_reset(ImcSampler *s, CPUPPCState *env)
 {
     *s = (ImcSampler) {
         .env = env,
-        .random = (uint64_t)env_cpu(env)->cpu_index << 48,
+        .draws = (uint64_t)env_cpu(env)->cpu_index << 48,
     };
 }
 
@@ -106,7 +103,6 @@ void imc_sampler_rewind(ImcSampler *s, hwaddr base)
     s->next_record = 0;
     memset(s->cpmc, 0, sizeof(s->cpmc));
     s->after_sample = 0;
-    s->period_fraction = 0;
     next_period(s);
 }
 
@@ -163,9 +159,9 @@ static void write_record(ImcSampler *s, const PPCIMCSpan *span, unsigned insn)
     stq_be_p(&record[RECORD_VAL], (span->mode & PPC_IMC_HV ? VAL_HV : 0) |
                                   (span->mode & PPC_IMC_PR ? VAL_PR : 0));
     for (unsigned i = 0; i < IMC_CPMCS; i++) {
-        stq_be_p(&record[RECORD_CPMC1 + i],
-                 is_clock(s->config.event[i]) ? imc_ticks(s->cpmc[i])
-                                              : s->cpmc[i]);
+        unsigned unit = is_clock(s->config.event[i]) ? IMC_CYCLES_PER_TICK : 1;
+
+        stq_be_p(&record[RECORD_CPMC1 + i], s->cpmc[i] / unit);
     }
     smp_wmb(); /* likewise */
     stq_be_p(&record[RECORD_TIMEBASE_AGAIN], timebase & TIMEBASE_AGAIN_MASK);

@@ -31,8 +31,7 @@ typedef struct ImcSampler {
     uint64_t cpmc[IMC_CPMCS];
     uint64_t until_sample;
     uint64_t after_sample;      /* from that sample to the end of its period */
-    unsigned period_fraction;   /* in 1/IMC_TICK_DEN of an instruction */
-    uint64_t random;
+    uint64_t draws;             /* hashed to make random numbers */
 } ImcSampler;
 
 /* Decode TRACE_IMC. With @complain, log what is wrong with it. */

@@ -102,7 +102,7 @@ static void test_layout(void)
               "word 0 is the timebase");
     tap_equal(ring[2].pc, (uint64_t)&spin_loop[1], "word 1 is the PC");
     tap_equal(ring[2].val, PPC_BIT(0), "word 2 has HV and not PR");
-    tap_equal(ring[2].cpmc[0], 96, "word 3 is CPMC1: 96 ticks in 3000 cycles");
+    tap_equal(ring[2].cpmc[0], 24, "word 3 is CPMC1: 24 ticks in 3000 cycles");
     tap_equal(ring[2].cpmc[1], 3000, "word 4 is CPMC2");
     tap_equal(ring[2].cpmc[2], 3000, "word 5 is CPMC3");
     tap_equal(ring[2].cpmc[3], 3000, "word 6 is CPMC4");
@@ -152,18 +152,18 @@ static void test_selectors(void)
     tap_equal(trace_spin(1000000), 0, "CPMC_LOAD 0 is a period of 2^32");
 }
 
-/* 256 ticks are 8000 instructions: a fixed period would see one PC in four. */
+/* 64 ticks are 8000 instructions: a fixed period would see one PC in four. */
 static void test_clock(void)
 {
     size_t hits[4] = {}, misplaced = 0, count;
     bool even = true;
 
     imc_configure_trace(&(ImcTraceConfig) {
-        .sampled_cpmc = is_power10() ? 1 : 2, .period = 256,
+        .sampled_cpmc = is_power10() ? 1 : 2, .period = 64,
         .cpmc1_event = 4, .cpmc2_event = 2,
     });
     count = trace_spin(4000 * 2000 - 1);
-    tap_equal(count, 4000, "a tick of 32 MHz is 31.25 instructions");
+    tap_equal(count, 4000, "a tick of 32 MHz is 125 instructions");
 
     for (size_t i = 0; i < count; i++) {
         misplaced += (ring[i].cpmc[2] - 1) / 8000 != i;
