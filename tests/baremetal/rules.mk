@@ -15,3 +15,11 @@ recording-program = $(call baremetal-program,$1,$2, \
 
 $(call recording-program,a64,exact)
 $(call recording-program,a32,exact)
+
+CHECK_PACKAGES += libopencsd-bin
+$(call recording-program,a64,stm)
+$(call baremetal-program,a64,trigger,tests/baremetal/trigger.c \
+	tests/exact/workload/branches-a64.S)
+$(call baremetal-program,a64,pc-sample,tests/baremetal/pc-sample.c)
+$(call baremetal-program,a64,scan,tests/baremetal/scan.c)
+$(call baremetal-program,a32,scan,tests/baremetal/scan.c)

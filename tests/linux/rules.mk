@@ -14,3 +14,5 @@ SLOW_TESTS += $(addprefix tests/linux/,sessions.sh)
 build/tests/linux/no-namespaces: tests/linux/no-namespaces.c | build-packages
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(WARNINGS) -o $@ $<
+
+TESTS += tests/linux/triggers.sh

@@ -1,0 +1,45 @@
+# Looking into a sink's frames from a test. Source it after tests/tap.sh.
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+
+TRIGGER_ID=125
+
+# id_changes FILE: the byte offset and the new ID, at each change of trace ID.
+id_changes() {
+    od -An -v -tu1 -w2 "$1" | awk '$1 % 2 && int($1 / 2) != id {
+        id = int($1 / 2)
+        print 2 * (NR - 1), id
+    }'
+}
+
+# trigger_marks FILE: the byte offset of each.
+trigger_marks() {
+    id_changes "$1" | awk -v id=$TRIGGER_ID '$2 == id { print $1 }'
+}
+
+# list_trace FILE TYPE 'REGISTER=VALUE...' [LISTER-OPTION...]
+# OpenCSD's listing of one source's packets.
+list_trace() {
+    local folder
+    folder=$(mktemp -d -p .)
+    cp "$1" "$folder/frames"
+    printf '%s\n' '[snapshot]' version=1.0 '[device_list]' device0=source.ini \
+        device1=core.ini '[trace]' metadata=trace.ini > "$folder/snapshot.ini"
+    printf '%s\n' '[trace_buffers]' buffers=sink '[sink]' name=sink \
+        file=frames format=coresight '[source_buffers]' source=sink \
+        '[core_trace_sources]' > "$folder/trace.ini"
+    [ "$2" = STM ] || echo core=source >> "$folder/trace.ini"
+    printf '%s\n' '[device]' name=core class=core type=Cortex-A57 \
+        > "$folder/core.ini"
+    printf '%s\n' '[device]' name=source class=trace_source "type=$2" '[regs]' \
+        "${3// /$'\n'}" > "$folder/source.ini"
+    shift 3
+    (cd "$folder" && trc_pkt_lister -ss_dir . -logstdout "$@")
+}
+
+# etm4_events FILE TRACE-ID: the byte offset of each Event packet. The ID
+# registers are those of any ETMv4.0, since no optional packet is expected.
+etm4_events() {
+    list_trace "$1" ETM4 "TRCTRACEIDR=$2 TRCCONFIGR=0 TRCIDR0=0x28000ea1 \
+TRCIDR1=0x4100f403 TRCIDR2=0x488" | sed -n 's/^Idx:\([0-9]*\);.*I_EVENT.*/\1/p'
+}
