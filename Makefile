@@ -4,7 +4,8 @@
 VERSION := $(file < VERSION)
 CFLAGS ?= -O2 -g
 WARNINGS := -std=gnu11 -Wall -Wextra -Werror -Wno-unused-parameter \
-	-Wno-sign-compare -Wmissing-prototypes -Wshadow=local
+	-Wno-sign-compare -Wno-missing-field-initializers \
+	-Wmissing-prototypes -Wshadow=local
 
 # Debian packages that the host needs.
 BUILD_PACKAGES := gcc libc6-dev bzip2 xz-utils patch dpkg-dev pkgconf \

@@ -22,6 +22,7 @@ struct ARMTracePort {
     void *unit;
     const ARMTraceBufferOps *buffer_ops;
     void *buffer;
+    bool external;
     bool update_requested;
 
     uint64_t trfcr_el1;
@@ -29,6 +30,12 @@ struct ARMTracePort {
 
     FlowEntry log[FLOW_MAX_BATCH];
 };
+
+/* Whether TRFCR_ELx is in force. */
+static inline bool arm_trace_self_hosted(ARMTracePort *port)
+{
+    return port->access != ARM_TRACE_MEMORY_MAPPED && !port->external;
+}
 
 /* Whether self-hosted trace filtering forbids trace of the present code. */
 bool arm_trace_prohibited(ARMTracePort *port);

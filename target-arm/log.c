@@ -114,7 +114,7 @@ static FlowContext current_context(CPUARMState *env)
 
     if (arm_is_el2_enabled(env)) {
         context.vmid = extract64(env->cp15.vttbr_el2, 48, 16);
-        if (port->access == ARM_TRACE_MEMORY_MAPPED ||
+        if (!arm_trace_self_hosted(port) ||
             FIELD_EX64(port->trfcr_el2, TRFCR, CX)) {
             context.context_id_el2 = env->cp15.contextidr_el[2];
         }

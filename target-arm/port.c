@@ -63,6 +63,11 @@ ARMTracePort *arm_trace_attach(Object *obj, ARMTraceAccess access,
     return port;
 }
 
+void arm_trace_set_external(ARMTracePort *port, bool external)
+{
+    port->external = external;
+}
+
 void arm_trace_finalize_features(ARMCPU *cpu)
 {
     ARMTracePort *port = cpu->env.hwtrace.port;

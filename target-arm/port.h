@@ -72,6 +72,9 @@ ARMTracePort *arm_trace_attach(Object *cpu, ARMTraceAccess access,
                                const ARMTraceUnitOps *ops, void *unit,
                                Error **errp);
 
+/* Whether a debugger, rather than the guest, controls what may be traced. */
+void arm_trace_set_external(ARMTracePort *port, bool external);
+
 /*
  * From any thread, under the BQL: have the CPU call ops->update() before its
  * next TB. Changing the mode any sooner would chain TBs of different modes.

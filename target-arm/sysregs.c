@@ -123,7 +123,7 @@ bool arm_trace_prohibited(ARMTracePort *port)
     int el = arm_current_el(env);
     uint64_t trfcr;
 
-    if (port->access == ARM_TRACE_MEMORY_MAPPED) {
+    if (!arm_trace_self_hosted(port)) {
         return false;
     }
     if (el == 3 || arm_trace_buffer_prohibits(port) ||
@@ -251,7 +251,7 @@ void arm_trace_permission_changed(ARMTracePort *port)
 
 bool arm_trace_os_locked(ARMTracePort *port)
 {
-    return port->cpu->env.cp15.oslsr_el1 & OSLSR_OSLK;
+    return !port->external && (port->cpu->env.cp15.oslsr_el1 & OSLSR_OSLK);
 }
 
 void arm_trace_os_lock_changed(CPUARMState *env)

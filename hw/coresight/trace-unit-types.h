@@ -27,6 +27,12 @@
  */
 bool trace_unit_attach_cpu(DeviceState *unit, Object *cpu, Error **errp);
 
+/*
+ * Hand an attached @unit to an external debugger, or take it back. The CPU's
+ * TRFCR and OS lock do not hold back a debugger's trace.
+ */
+void trace_unit_set_external(DeviceState *unit, bool external);
+
 /* The type of trace unit that a CPU like @cpu has, or NULL and an error. */
 const char *trace_unit_type_for_cpu(Object *cpu, Error **errp);
 

@@ -329,6 +329,13 @@ bool trace_unit_attach_cpu(DeviceState *dev, Object *cpu, Error **errp)
     return unit->port;
 }
 
+void trace_unit_set_external(DeviceState *dev, bool external)
+{
+    TraceUnit *unit = CORESIGHT_TRACE_UNIT(dev);
+
+    arm_trace_set_external(unit->port, external);
+}
+
 bool trace_unit_realize(TraceUnit *unit, Error **errp)
 {
     CoreSightIdentity *id = &unit->parent_obj.id;
