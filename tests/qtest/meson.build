@@ -8,6 +8,7 @@ tracebed_qtests = {
   'coresight-etr': ['coresight-util.c'],
   'coresight-link': ['coresight-util.c'],
   'coresight-stm': ['coresight-util.c'],
+  'coresight-trace-unit': ['coresight-util.c'],
   'coresight-trigger': ['coresight-util.c'],
 }
 

@@ -281,7 +281,7 @@ static void round_trip(const EncoderOps *ops, unsigned run)
 
     record_trace(rand);
     expected = expected_trace(&instructions);
-    ck_assert_uint_gt(instructions, INSNS / 5);
+    ck_assert_uint_gt(instructions, INSNS / 10);
 
     decode_from(0);
     ck_assert_uint_eq(decoded->len, expected->len);

@@ -379,6 +379,11 @@ FlowMode tracer_break(Tracer *t, const FlowBreak *cpu_break)
         t->config.protocol->flow_break(&t->encoder, &brk, follow);
     }
 
+    /* PTM may send an I-sync here, which empties the decoder's stack. */
+    if (brk.context.el != t->context.el ||
+        brk.context.secure != t->context.secure) {
+        t->return_depth = 0;
+    }
     t->tracing = reported && follow;
     t->context = brk.context;
     t->address = brk.target;
