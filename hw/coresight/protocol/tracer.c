@@ -58,7 +58,12 @@ static void encode_atoms(Tracer *t, uint64_t target, unsigned flags)
 static void flush_atoms(Tracer *t)
 {
     if (t->atoms != FLOW_EMPTY) {
+        /* No count was due at these atoms; the block after them may be. */
+        uint32_t cycles = t->encoder.cycles;
+
+        t->encoder.cycles = 0;
         encode_atoms(t, 0, 0);
+        t->encoder.cycles = cycles;
     }
 }
 
