@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# The benchmark's guest side. "guest.sh serve" runs each line of its input;
+# "guest.sh WORKLOAD..." runs workloads, and stops before and after each for the
+# host to read its clock.
+# SPDX-License-Identifier: GPL-2.0-or-later
+set -euo pipefail
+
+xz_compress() {
+    xz -T1 -c /tmp/small > /dev/null
+}
+
+sha1() {
+    sha1sum /tmp/large /tmp/large /tmp/large /tmp/large > /dev/null
+}
+
+bash_loop() {
+    local i sum=0
+    for ((i = 0; i < 5000; i++)); do
+        sum=$((sum + i % 7))
+    done
+}
+
+start_up() {
+    local i
+    for ((i = 0; i < 40; i++)); do
+        /bin/true
+    done
+}
+
+tight_loop() {
+    /tmp/tight-loop
+}
+
+# record PERF-OPTION... -- COMMAND...
+# Trace the whole of the CPU, kernel and user, and make sure that trace came.
+record() {
+    perf record -q -N -B --no-bpf-event --synth=no -C "$cpu" \
+        -o /tmp/bench.data "$@"
+    # The header of a PERF_RECORD_AUXTRACE
+    LC_ALL=C grep -qaP 'G\x00{5}0\x00' /tmp/bench.data ||
+        { echo "the recording holds no trace" >&2; false; }
+}
+
+# on_cpu N: where all that follows runs.
+on_cpu() {
+    cpu=$1
+    taskset -pc "$cpu" $$ > /dev/null
+}
+
+serve() {
+    local line
+    head -c 200000 /bin/bash > /tmp/small
+    head -c 16M /dev/zero > /tmp/large
+    case $(uname -m) in
+    aarch64) cp tight-loop-arm64 /tmp/tight-loop ;;
+    arm*) cp tight-loop-armhf /tmp/tight-loop ;;
+    *) cp tight-loop-ppc64el /tmp/tight-loop ;;
+    esac
+    echo finished
+    while read -r line; do
+        eval "$line"
+        echo finished
+    done
+}
+
+meet_host() {
+    echo "$@"
+    read -r _
+}
+
+if [ "$1" = serve ]; then
+    serve
+    exit
+fi
+for workload in "$@"; do
+    meet_host start "$workload"
+    "$workload"
+    meet_host stop "$workload"
+done

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# The benchmark's arithmetic, on samples whose answers are known.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+# samples MODE WORKLOAD TIME...: from round 0.
+samples() {
+    local mode=$1 workload=$2 round=0 time
+    shift 2
+    for time in "$@"; do
+        echo "time b $mode $((round++)) $workload $time"
+    done
+}
+
+{
+    echo 'mode b first 4.5'
+    echo 'mode b second first*1.1'
+    samples untraced x 9 1000000 2000000 1000000
+    samples first x 9 9000000 4000000 1500000
+    samples second x 9 5000000 10000000 5000000
+    samples untraced y 9 100 100 100
+    samples first y 9 800 800 800
+    samples second y 9 500 500 500
+    echo 'size first x 1000000 500000 600000'
+    echo 'size first y 3000000 300000 400000'
+} | awk -f "$top/tests/bench/report.awk" | tr -s ' |' ' ' > report
+
+check "ratios are medians of paired rounds, and their mean is geometric" \
+    contains report '^ first 2.00 \(1.50-9.00\) 8.00 \(8.00-8.00\) 4.00 4.50 met'
+check "a target may follow another mode" \
+    contains report '^ second .* 5.00 4.40 MISSED'
+check "the warm-up round does not count" contains report '^ b 1.00 \(1.00-2.00\)'
+check "sizes add up over the workloads" contains report '^ all 4.0 0.200 0.250'
+
+"$top/tests/bench/bench.sh" etm5 2> error
+check "an unknown mode is refused" contains error "no mode or board 'etm5'"
+finish

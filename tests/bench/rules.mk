@@ -1,0 +1,22 @@
+# "make bench" measures every row of tests/bench/modes; BENCH names modes or
+# boards to choose some.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+BENCH_TOOLS := build/tests/cpu-time build/tests/trace-size \
+	$(patsubst %,build/guest/%/tests/bench/tight-loop,$(GUEST_ARCHES))
+CHECK_NEEDS += $(BENCH_TOOLS)
+TESTS += tests/bench/report-test.sh
+
+build/tests/cpu-time: tests/bench/cpu-time.c | check-packages
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(WARNINGS) $< -o $@
+
+build/tests/trace-size: tests/bench/trace-size.c \
+		$(patsubst %,build/obj/tests/exact/%.o,capture perf-data decode)
+	@mkdir -p $(@D)
+	$(EXACT_CC) $^ $(EXACT_LIBS) -o $@
+
+.PHONY: bench
+bench: all $(BENCH_TOOLS)
+	@scripts/build-qemu.sh contrib/plugins/libdrcov.so
+	@tests/bench/bench.sh $(BENCH)
