@@ -3,8 +3,11 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154  # tap.sh sets $build.
 
+# shellcheck source=tests/exact/exact.sh
+. "$top/tests/exact/exact.sh"
+
 # run_arm BOARD ARCH/PROGRAM [QEMU-OPTION...]
-# BOARD is a board's name, or "none" for a machine with no trace hardware.
+# BOARD is a board's name, or "none" for the plain virt machine.
 run_arm() {
     local board=$1 program=$2 machine=virt,gic-version=2 cpu cpus=2
     shift 2
@@ -46,7 +49,6 @@ relayed_all() {
 
 # judge_recordings PREFIX BOARD ARCH/PROGRAM [QEMU-OPTION...]
 # Run a program that uses recording.h, and make a test of each recording.
-# It needs tests/exact/exact.sh.
 judge_recordings() {
     local prefix=$1 number lines
     shift

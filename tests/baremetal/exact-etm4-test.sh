@@ -4,8 +4,6 @@
 
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
-# shellcheck source=tests/exact/exact.sh
-. "$top/tests/exact/exact.sh"
 # shellcheck source=tests/baremetal/arm.sh
 . "$top/tests/baremetal/arm.sh"
 
@@ -17,14 +15,14 @@ size=$(stat -c %s original)
 
 # Odd bytes of a frame, but for the last, are always data.
 for eighth in 1 2 3 4 5 6 7; do
-    offset=$((size * eighth / 8 / 16 * 16 + 2 * eighth - 1))
+    offset=$(((size * eighth / 8 & ~15) + 2 * eighth - 1))
     cp original 1.trace
     flip 1.trace $offset
     check "a flipped bit at $eighth/8 of the trace is a mismatch" \
         mismatches "${options[@]}"
 done
 
-half=$((size / 32 * 16))
+half=$((size / 2 & ~15))
 { head -c $half original && tail -c +$((half + 17)) original; } > 1.trace
 check "a lost frame is a mismatch" mismatches "${options[@]}"
 head -c $((size - 64)) original > 1.trace
@@ -39,4 +37,15 @@ check "trace that a filter should have removed is a mismatch" \
     mismatches "${options[@]}" --levels=2
 check "another run's list is a mismatch" \
     mismatches "${options[@]}" --list=list.2
+read -r address _ < <(symbol "$build/baremetal/a64/exact.elf" compute)
+check "a missing event is a mismatch" \
+    mismatches "${options[@]}" "--event=0:$address"
+
+mapfile -t -s 1 options < 3.args
+check "cycle counts that come early are a mismatch" \
+    mismatches "${options[@]}" --threshold=100
+check "so are ones that come late" mismatches "${options[@]}" --threshold=1
+mapfile -t -s 1 options < 4.args
+check "timestamps from another time are a mismatch" \
+    mismatches "${options[@]}" --clock=1-2
 finish

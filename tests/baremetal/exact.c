@@ -1,7 +1,8 @@
 /*
  * Recordings of a whole system, for any board
  *
- * The command line names the two CPUs that trace, such as "0 1".
+ * The command line names the two CPUs that trace, such as "0 1". A third
+ * word, "short", leaves out the long recording.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -32,17 +33,20 @@ int main(void)
 
     cs_probe();
 
-    /* exact-test.sh corrupts this one, which is the same every time. */
+    /* exact-etm4-test.sh corrupts this one, which is the same every time. */
     expect("--at-least=exceptions=50");
     record(&(Recording) {
         "one CPU with no interrupts", first, .run = quiet_system, .argument = 4,
     });
 
-    expect("--at-least=instructions=10000000");
-    expect("--at-least=irqs=20\n--at-least=cpus=2");
-    record(&(Recording) {
-        "two CPUs at once", both, .run = whole_system, .argument = LONG_ROUNDS,
-    });
+    if (strcmp(line + 3, " short")) {
+        expect("--at-least=instructions=10000000");
+        expect("--at-least=irqs=20\n--at-least=cpus=2");
+        record(&(Recording) {
+            "two CPUs at once", both,
+            .run = whole_system, .argument = LONG_ROUNDS,
+        });
+    }
 
     for (size_t i = 0; i < ARRAY_SIZE(option_sets); i++) {
         expect("--at-least=%s", option_sets[i].minimum);

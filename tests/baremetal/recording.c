@@ -163,7 +163,7 @@ void record(const Recording *recording)
 {
     static char text[sizeof(options) + 256];
     unsigned number = ++recording_count;
-    uint64_t start = timer_count();
+    uint64_t start = timer_count() - recording->clock_offset;
     char name[32];
     size_t size;
 
@@ -179,7 +179,7 @@ void record(const Recording *recording)
     expect("--%s=%s", recording->cpu_buffer ? "packets" : "frames", name);
     expect("--list=list.%u\n--edges=near", number);
     expect("--clock=%llu-%llu", (unsigned long long)start,
-           (unsigned long long)timer_count());
+           (unsigned long long)(timer_count() - recording->clock_offset));
     options[options_size] = '\0';
     options_size = 0;
     format(name, sizeof(name), "%u.args", number);

@@ -28,6 +28,7 @@ typedef struct Recording {
     uintptr_t setting;
     CpuFunction *run;
     uintptr_t argument;
+    uint64_t clock_offset;      /* of timer_count() from the timestamps */
 } Recording;
 
 /* Give the checker an option for the coming or current recording. */

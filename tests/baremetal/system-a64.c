@@ -57,7 +57,7 @@ static void hypervisor_work(uintptr_t seed)
 {
     write_sysreg(vttbr_el2, (seed & 0xff) << 48);
     if (bits(read_sysreg(id_aa64mmfr1_el1), 11, 8)) {
-        write_sysreg(s3_4_c13_c0_1, seed * 0x10001);    /* CONTEXTIDR_EL2 */
+        write_sysreg(CONTEXTIDR_EL2, seed * 0x10001);
     }
     isb();
     branches(seed);

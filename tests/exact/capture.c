@@ -9,6 +9,7 @@
 #include "capture.h"
 
 #define DEVARCH_IS_ETE(devarch)     (((devarch) & 0xffff) == 0x5a13)
+#define VMID_IS_ALWAYS_CONTEXT(idr2) (((idr2) >> 29 & 3) == 2)
 #define MAJOR_VERSION(idr1)         ((idr1) >> 8 & 0xf)
 
 void die(const char *format, ...)
@@ -87,5 +88,6 @@ bool unit_has_vmid(const Unit *unit)
 
 bool unit_vmid_is_context(const Unit *unit)
 {
-    return unit_is_etm4(unit) && (unit->config >> 15 & 1);
+    return unit_is_etm4(unit) &&
+           ((unit->config >> 15 & 1) || VMID_IS_ALWAYS_CONTEXT(unit->idr2));
 }

@@ -22,12 +22,13 @@ static char **minimums;
 
 static void add_chunk(const char *path, bool framed)
 {
+    const GArray *units = capture->units;
     Chunk chunk = { .framed = framed };
 
-    if (capture->units->len == 0) {
+    if (units->len == 0) {
         die("--unit must come before %s", path);
     }
-    chunk.cpu = g_array_index(capture->units, Unit, capture->units->len - 1).cpu;
+    chunk.cpu = g_array_index(units, Unit, units->len - 1).cpu;
     chunk.data = map_file(path, &chunk.size);
     g_array_append_val(capture->chunks, chunk);
 }

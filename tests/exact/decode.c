@@ -46,9 +46,10 @@ static ocsd_datapath_resp_t on_element(const void *context,
                                        const uint8_t id,
                                        const ocsd_generic_trace_elem *element)
 {
-    const Tree *tree = context;
+    Tree *tree = (Tree *)context;
 
-    tree->ops->element(tree->sources[id].opaque, element);
+    tree->latest = tree->sources[id].opaque;
+    tree->ops->element(tree->latest, element);
     return OCSD_RESP_CONT;
 }
 
@@ -113,9 +114,12 @@ static void add_unit(Tree *tree, const Unit *unit, void *opaque)
                                  OCSD_CREATE_FLG_FULL_DECODER :
                                  OCSD_CREATE_FLG_PACKET_PROC,
                                  decoders[unit->protocol].config, &id));
-    check(ocsd_dt_attach_packet_callback(tree->handle, id,
-                                         OCSD_C_API_CB_PKT_MON, on_packet,
-                                         source));
+    /* OpenCSD's C API cannot show the packets of ETE. */
+    if (unit->protocol != PROTOCOL_ETE) {
+        check(ocsd_dt_attach_packet_callback(tree->handle, id,
+                                             OCSD_C_API_CB_PKT_MON, on_packet,
+                                             source));
+    }
 }
 
 /* A tree for the units that may be in chunks like @chunk. */

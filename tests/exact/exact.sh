@@ -14,7 +14,9 @@ exact() {
     shift
     "$build/tests/exact-check" "$@" > "$scratch/verdict" 2>&1 || status=$?
     check "$description" equal $status 0
-    [ $status -eq 0 ] && [ -z "${V-}" ] || sed 's/^/# /' "$scratch/verdict"
+    if [ $status -ne 0 ] || [ -n "${V-}" ]; then
+        sed 's/^/# /' "$scratch/verdict"
+    fi
 }
 
 # total NAME: from the last verdict.
@@ -34,6 +36,11 @@ flip() {
     byte=$(od -An -tu1 -j "$2" -N 1 "$1")
     printf %b "\\0$(printf %o $((byte ^ 1)))" |
         dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# symbol ELF-FILE NAME: its address and size.
+symbol() {
+    readelf -sW "$1" | awk -v name="$2" '$8 == name { print "0x" $2, $3 }'
 }
 
 # enter NAME: work in a new folder. With $KEEP set, it is made there and stays.

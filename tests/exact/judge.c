@@ -266,16 +266,34 @@ static void on_range(Judge *judge, const ocsd_generic_trace_elem *range)
     check_events(judge);
 }
 
+static bool has_cause(const Judge *judge,
+                      const ocsd_generic_trace_elem *exception, Cause cause)
+{
+    return exception->exception_number ==
+           (unit_is_etm4(judge->unit) ? exception_numbers[cause].etm4 :
+            exception_numbers[cause].etm3);
+}
+
 static bool exception_matches(const Judge *judge,
                               const ocsd_generic_trace_elem *exception)
 {
     const Step *step = next_step(judge);
+    /* An A64 address packet has no room for a misaligned PC's low bits. */
+    uint64_t pc = judge->context.bits64 ? step->pc & ~3ull : step->pc;
 
     return step->kind == STEP_EXCEPTION &&
-           exception->exception_number ==
-           (unit_is_etm4(judge->unit) ? exception_numbers[step->cause].etm4 :
-            exception_numbers[step->cause].etm3) &&
-           (!exception->excep_ret_addr || exception->en_addr == step->pc);
+           has_cause(judge, exception, step->cause) &&
+           (!exception->excep_ret_addr || exception->en_addr == pc);
+}
+
+/* A program may fault or be interrupted before its first mark has run. */
+static bool precedes_list(const Judge *judge,
+                          const ocsd_generic_trace_elem *exception)
+{
+    return judge->expect->edges == EDGES_LIST &&
+           !judge->totals[TOTAL_INSTRUCTIONS] &&
+           (has_cause(judge, exception, CAUSE_INSTRUCTION_FAULT) ||
+            has_cause(judge, exception, CAUSE_IRQ));
 }
 
 static void on_exception(Judge *judge, const ocsd_generic_trace_elem *exception)
@@ -289,6 +307,10 @@ static void on_exception(Judge *judge, const ocsd_generic_trace_elem *exception)
         skip(judge);
     }
     if (!exception_matches(judge, exception)) {
+        if (precedes_list(judge, exception)) {
+            judge->trace_on = false;
+            return;
+        }
         mismatch(judge, "the trace has an exception of type %u",
                  exception->exception_number);
     }
@@ -305,6 +327,7 @@ static void on_context(Judge *judge, const ocsd_pe_context *update)
     context->security_level = update->security_level;
     context->exception_level = update->exception_level;
     context->el_valid = update->el_valid;
+    context->bits64 = update->bits64;
     if (update->ctxt_id_valid) {
         judge->totals[TOTAL_CONTEXTS] +=
             context->context_id != update->context_id;

@@ -15,7 +15,7 @@
 
 #include "marks.h"
 
-#define MAX_BLOCK_INSNS 512
+#define PACKED __attribute__((packed))
 
 typedef enum Isa {
     ISA_A64,
@@ -53,10 +53,10 @@ typedef struct Context {
     uint32_t vmid;
 } Context;
 
-typedef struct __attribute__((packed)) Record {
+typedef struct PACKED Record {
     uint8_t kind;
-    union __attribute__((packed)) {
-        struct __attribute__((packed)) {
+    union PACKED {
+        struct PACKED {
             uint32_t block;
             uint32_t opcode;
             uint8_t size;
@@ -64,13 +64,13 @@ typedef struct __attribute__((packed)) Record {
         } code;
         uint16_t failed_index;
         uint64_t order;
-        struct __attribute__((packed)) {
+        struct PACKED {
             uint64_t pc;
             uint32_t id;
             uint16_t completed; /* instructions, from the first */
             uint8_t el;
         } block;
-        struct __attribute__((packed)) {
+        struct PACKED {
             uint64_t return_address;
             uint8_t cause;
             uint8_t from_el;

@@ -2,7 +2,7 @@
  * Taking a capture from perf.data
  *
  * As in perf, each AUX record is a chunk of its own, found inside the AUXTRACE
- * record that carries its bytes. The host must be little-endian, like the guest.
+ * record that carries its bytes. The host must be little-endian.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -8,13 +8,12 @@ EXACT_CC = $(CC) $(CFLAGS) $(WARNINGS) -Wno-missing-field-initializers \
 	-D_GNU_SOURCE $$(pkg-config --cflags glib-2.0)
 EXACT_LIBS = $$(pkg-config --libs glib-2.0) -lopencsd_c_api
 exact-objects = $(patsubst %,build/obj/tests/exact/%.o,$1)
-EXACT_DECODER := $(call exact-objects,capture perf-data decode)
 
 build/obj/tests/exact/%.o: tests/exact/%.c | check-packages
 	@mkdir -p $(@D)
 	$(EXACT_CC) -MMD -MP -c $< -o $@
 
-build/tests/exact-check: $(EXACT_DECODER) \
+build/tests/exact-check: $(call exact-objects,capture perf-data decode) \
 		$(call exact-objects,check judge list report timing view)
 	@mkdir -p $(@D)
 	$(CC) $^ $(EXACT_LIBS) -o $@

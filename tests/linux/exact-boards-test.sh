@@ -7,23 +7,23 @@
 
 for board in n1 n2; do
     plan "a task that moves between CPUs" \
-        -e cs_etm//u --per-thread -m ,16M ./arm64 migrating 100 :: \
+        -e cs_etm//u --per-thread -m ,16M ./arm64 migrating 10 10 :: \
         "${program[@]}" --at-least={instructions=2000000,cpus=2}
     plan "every option" \
         -e cs_etm/cycacc,retstack,timestamp,contextid/u -m ,16M \
-        ./arm64 migrating 30 :: \
+        ./arm64 migrating 10 3 :: \
         "${program[@]}" --at-least={cycles=100000,timestamps=100,contexts=1}
     plan "a whole CPU, kernel at EL2 included" \
-        -e cs_etm// -C 1 -m ,32M taskset -c 1 ./arm64 pinned 30 :: \
+        -e cs_etm// -C 1 -m ,32M taskset -c 1 ./arm64 pinned 10 3 :: \
         --edges=anywhere --at-least={instructions=1000000,irqs=10,contexts=10}
     run_plan $board --board $board --cpus 2
 done
 
 plan "a task that moves between PTM and ETMv3.5" \
-    -e cs_etm//u --per-thread -m ,16M ./armhf migrating 100 :: \
-    "${program[@]}" --at-least={instructions=2000000,cpus=3}
+    -e cs_etm//u --per-thread -m ,16M ./armhf migrating 30 1 :: \
+    "${program[@]}" --at-least={instructions=400000,cpus=3}
 plan "the same with cycle counts" \
-    -e cs_etm/cycacc/u --per-thread -m ,16M ./armhf migrating 30 :: \
+    -e cs_etm/cycacc/u --per-thread -m ,16M ./armhf migrating 12 1 :: \
     "${program[@]}" --threshold=1 --at-least={cycles=100000,cpus=3}
 run_plan tc2 --board tc2 --cpus 3
 finish

@@ -12,17 +12,17 @@ filters=(none range start-stop)
 # plan_options ARCH TERM-MASK FILTER
 plan_options() {
     local arch=$1 mask=$2 filter=$3 event='' i start size stop
-    local record=(--per-thread -m ",16M" "./$arch" pinned 20) judge=("${program[@]}")
+    local record=(--per-thread -m ",16M" "./$arch" pinned 5 4) judge=("${program[@]}")
     case $filter in
     range)
         # The driver's upper address, start + size, is inside the range.
-        read -r start size < <(symbol "$arch" branches)
+        read -r start size < <(symbol "$(workload "$arch")" branches)
         record=(--filter "filter branches @ ./$arch" "${record[@]}")
         judge=(--levels=1 "--include=$start-$((start + size))")
         ;;
     start-stop)
-        read -r start _ < <(symbol "$arch" probe_b)
-        read -r stop _ < <(symbol "$arch" probe_c)
+        read -r start _ < <(symbol "$(workload "$arch")" probe_b)
+        read -r stop _ < <(symbol "$(workload "$arch")" probe_c)
         record=(--filter "start probe_b @ ./$arch,stop probe_c @ ./$arch"
             "${record[@]}")
         judge+=("--start=$start" "--stop=$stop")
@@ -55,8 +55,8 @@ for arch in arm64 armhf; do
 done
 
 plan "timestamps order two CPUs' turns at a lock" \
-    -e cs_etm/@tmc_etr0,timestamp/u -m ,16M ./arm64 handover 100 :: \
-    "${program[@]}" --at-least=handovers=199
+    -e cs_etm/@tmc_etr0,timestamp/u -m ,16M ./arm64 handover 50 1 :: \
+    "${program[@]}" --at-least=handovers=99
 run_plan juno --cpus 2
 
 # bytes N: the size of recording N's packets.

@@ -32,12 +32,6 @@ workload() {
     echo "$build/guest/$1/tests/exact/workload/linux"
 }
 
-# symbol ARCH NAME: its address and size.
-symbol() {
-    readelf -sW "$(workload "$1")" |
-        awk -v name="$2" '$8 == name { print "0x" $2, $3 }'
-}
-
 make_recordings() {
     # shellcheck source=/dev/null
     . ./recordings

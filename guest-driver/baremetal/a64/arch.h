@@ -35,6 +35,11 @@ enum {
     EC_PC_ALIGNMENT = 0x22,
 };
 
+#define HCR_VM          BIT(0)
+#define HCR_TGE         BIT(27)
+#define HCR_E2H         BIT(34)
+#define CONTEXTIDR_EL2  s3_4_c13_c0_1
+
 /* vectors.S knows this layout. */
 typedef struct ExceptionFrame {
     uint64_t x[31];

@@ -6,7 +6,7 @@
 
 #include "arm/cpu.h"
 
-#define PSTATE_EL1H_MASKED 0x3c5
+#define PSTATE_HANDLER_MASKED(el) (0x3c1 | (el) << 2)
 
 enum { VECTOR_SYNCHRONOUS, VECTOR_IRQ };
 
@@ -20,7 +20,7 @@ void handle_exception(ExceptionFrame *frame)
     if (bits(frame->vector, 8, 7) == VECTOR_IRQ) {
         irq_dispatch();
     } else if (class == EC_SVC && frame->pc == (uintptr_t)el0_finished) {
-        frame->pstate = PSTATE_EL1H_MASKED;
+        frame->pstate = PSTATE_HANDLER_MASKED(frame->level);
     } else if (class == EC_HVC && frame->pc == (uintptr_t)el2_called) {
         ((CpuFunction *)frame->x[0])(frame->x[1]);
     } else if (!exception_hook || !exception_hook(frame)) {

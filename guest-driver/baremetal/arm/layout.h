@@ -15,8 +15,8 @@
 
 #define MAX_CPUS        8
 
-/* Each CPU's stack is in three parts: from the top, EL1, EL0 and EL2. */
+/* Each CPU's stack is in parts: from the top, EL1, its EL0, EL2 and its EL0. */
 #define STACK_PART      0x10000
-#define STACK_SIZE      (3 * STACK_PART)
+#define STACK_SIZE      (4 * STACK_PART)
 
 #endif

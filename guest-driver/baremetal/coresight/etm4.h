@@ -60,6 +60,8 @@
 #define TRCCONFIGR_RETURN_STACK     BIT(12)
 #define TRCCONFIGR_VMID_IS_CONTEXT  BIT(15)
 
+#define TRCEVENTCTL1R_ATB           BIT(11)
+
 #define TRCVICTLR_STARTED           BIT(9)
 #define TRCVICTLR_EXCLUDE_EL(el)    BIT(20 + (el))
 
@@ -84,6 +86,7 @@
 #define TRFCR_EXTRE                 BIT(1)
 #define TRFCR_EL2_CX                BIT(3)
 #define TRFCR_TS_VIRTUAL            (1 << 5)
+#define TRFCR_TS_PHYSICAL           (3 << 5)
 
 uint64_t trace_sysreg_read(unsigned offset);
 void trace_sysreg_write(unsigned offset, uint64_t value);

@@ -1,8 +1,9 @@
 /*
  * The Linux program whose trace is checked
  *
- * usage: workload pinned|migrating ROUNDS
- *        workload handover ROUNDS
+ * usage: workload pinned|migrating|handover ROUNDS BATCH
+ *
+ * BATCH is the amount of work that it does between visits to the kernel.
  *
  * The list runs from its first instruction to its last. It is static, has
  * addresses that no other program uses, and stays out of the vDSO, so an
@@ -16,6 +17,7 @@
 #include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +31,7 @@
 
 static sigjmp_buf after_signal;
 static sem_t turns[2];
-static int rounds;
+static int rounds, batch;
 
 static void move_to(int cpu)
 {
@@ -78,20 +80,23 @@ static void use_library(unsigned seed)
     qsort(words, WORD_COUNT, sizeof(words[0]), by_text);
 }
 
-static void work(int migrating)
+static void work(bool migrating)
 {
+    struct sigaction action = { .sa_handler = on_signal };
     int cpus = sysconf(_SC_NPROCESSORS_ONLN);
 
-    signal(SIGSEGV, on_signal);
-    signal(SIGILL, on_signal);
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGILL, &action, NULL);
     linux_trace_begin();
     for (int round = 0; round < rounds; round++) {
-        branches(round);
-        compute(round);
+        for (int seed = round * batch; seed < (round + 1) * batch; seed++) {
+            branches(seed);
+            compute(seed);
+            probe(5);
+            use_library(seed);
+        }
         /* A sink is emptied when the task leaves its CPU, and may be small. */
         usleep(1);
-        probe(5);
-        use_library(round);
         take_faults();
         if (migrating) {
             move_to(round % cpus);
@@ -130,7 +135,8 @@ static void hand_over(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3 || sscanf(argv[2], "%d", &rounds) != 1) {
+    if (argc != 4 || sscanf(argv[2], "%d", &rounds) != 1 ||
+        sscanf(argv[3], "%d", &batch) != 1) {
         linux_exit(EXIT_FAILURE);
     }
     if (!strcmp(argv[1], "handover")) {

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# ETE and TRBE, with pointer authentication, BTI and EL2.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+# shellcheck source=tests/baremetal/arm.sh
+. "$top/tests/baremetal/arm.sh"
+
+relay registers run_arm n2 a64/sysregs -append ete
+judge_recordings n2 n2 a64/exact -append '0 2'
+judge_recordings 'every feature' none a64/exact -append '0 1 short' \
+    -M coresight=on,virtualization=on -cpu max
+judge_recordings filters n2 a64/filters -append 1
+judge_recordings resources n2 a64/resources
+judge_recordings hypervisor n2 a64/hypervisor
+judge_recordings TRBE n2 a64/trbe
+finish
