@@ -15,7 +15,7 @@
 
 #define DEFAULT_BOARD "juno"
 #define KERNEL_HEAD_SIZE 64
-#define VIRTIO_DEVICES 3
+#define VIRTIO_DEVICES 4
 
 typedef struct Board Board;
 

@@ -97,14 +97,20 @@ static void add_guest(GStrvBuilder *args, const EmulatorOptions *options)
         installed_path("share/tracebed/linux/%s/initrd", guest);
 
     g_strv_builder_add_many(args, "-kernel", options->kernel ?: kernel,
-                            "-initrd", initrd, "-append", NULL);
-    add_arg(args, KERNEL_ARGS " %s", platform->kernel_args);
+                            "-initrd", options->initrd ?: initrd, "-append",
+                            NULL);
+    add_arg(args, KERNEL_ARGS " %s%s", platform->kernel_args, options->append);
 
-    add_share(args, ROOT_MOUNT_TAG, root, false, platform->pci_slots[0]);
+    add_share(args, ROOT_MOUNT_TAG, options->root ?: root, false,
+              platform->pci_slots[0]);
     add_share(args, WORK_MOUNT_TAG, options->directory, true,
               platform->pci_slots[1]);
     add_pci_device(args, "virtio-serial-pci,max_ports=2",
                    platform->pci_slots[2]);
+    if (options->modules) {
+        add_share(args, MODULES_MOUNT_TAG, options->modules, false,
+                  platform->pci_slots[3]);
+    }
     g_strv_builder_add_many(args, "-device",
                             "virtserialport,chardev=channel,name=" PORT_NAME,
                             NULL);

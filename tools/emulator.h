@@ -13,6 +13,11 @@ typedef struct EmulatorOptions {
     const Board *board;
     unsigned cpus;
     char *kernel;               /* NULL for Debian's */
+    char *initrd;               /* likewise */
+    char *root;                 /* likewise */
+    char *modules;              /* the kernel's, to share; may be NULL */
+    char *perf;                 /* the user's, if initrd has a copy */
+    char *append;               /* follows our kernel arguments directly */
     char *directory;            /* to share */
     GStrv extra_args;           /* may be NULL */
 } EmulatorOptions;

@@ -21,6 +21,8 @@ static const struct {
     { "perf", perf_main, "Decode a guest's recording with perf on the host" },
     { "boards", boards_main, "List the boards" },
     { "topology", topology_main, "Show a board's trace hardware" },
+    { "kconfig", kconfig_main, "Print the kernel options that a board needs" },
+    { "test", test_main, "Run the guest tests on your own kernel" },
 };
 
 static void print_usage(FILE *stream)

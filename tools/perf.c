@@ -15,6 +15,7 @@
 
 #include "tools/board.h"
 #include "tools/boot-code.h"
+#include "tools/custom.h"
 
 #define HOST_PERF "share/tracebed/host-perf"
 
@@ -76,10 +77,12 @@ static void link_host_folder(const char *symfs, const char *folder)
     }
 }
 
-static void link_guest_root(const char *symfs, const Platform *platform)
+static void link_guest_root(const char *symfs, const Platform *platform,
+                            const char *boot)
 {
     static const char *const image_folders[] = { IMAGE_FOLDERS };
-    g_autofree char *root =
+    g_autofree char *own_perf = custom_kept_link(boot, KEPT_PERF);
+    g_autofree char *root = custom_kept_link(boot, KEPT_ROOT) ?:
         installed_path("share/tracebed/linux/%s/image/root", platform->guest);
     g_autofree char *tools =
         installed_path("share/tracebed/linux/%s/bin", platform->guest);
@@ -92,6 +95,9 @@ static void link_guest_root(const char *symfs, const Platform *platform)
         add_link(symfs, image_folders[i], target);
     }
     add_link(symfs, GUEST_TOOLS_FOLDER, tools);
+    if (own_perf) {
+        add_link(symfs, OWN_PERF, own_perf);
+    }
     link_host_folder(symfs, "/usr");
     link_host_folder(symfs, "/");
 }
@@ -213,7 +219,7 @@ static int decode(char **words, const char *board_name)
     if (!symfs) {
         die("%s", error->message);
     }
-    link_guest_root(symfs, platform);
+    link_guest_root(symfs, platform, boot);
     if (recording) {
         link_build_ids(symfs, recording, boot);
     }

@@ -76,6 +76,7 @@ const Platform platform_power = {
         "bus=pcie,addr=0.0,multifunction=on",
         "bus=pcie,addr=0.1",
         "bus=pcie,addr=0.2",
+        "bus=pcie,addr=0.3",
     },
     .kernel_format = "a ppc64le kernel (vmlinux)",
     .is_kernel = is_ppc64le_elf,

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/custom.h"
 #include "tools/session.h"
 
 #define SHARING_HELP \
@@ -20,7 +21,7 @@
     "timeout, 125 for another failure of tracebed, 126 if the command\n" \
     "cannot be executed and 127 if it is not found."
 
-static unsigned parse_number(const char *option, const char *text, unsigned max)
+unsigned parse_number(const char *option, const char *text, unsigned max)
 {
     guint64 number;
 
@@ -111,8 +112,7 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
                      char **default_command)
 {
     g_autofree char *board_name = NULL;
-    g_autofree char *cpus = NULL;
-    g_autofree char *kernel = NULL;
+    CustomOptions custom = { 0 };
     g_autofree char *imc_catalog = NULL;
     g_autofree char *timeout = NULL;
     g_autofree char *directory = NULL;
@@ -123,10 +123,24 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
         { "board", 0, 0, G_OPTION_ARG_FILENAME, &board_name,
           "A board's name or device tree (default: " DEFAULT_BOARD ")",
           "NAME|FILE" },
-        { "cpus", 0, 0, G_OPTION_ARG_FILENAME, &cpus,
-          "The number of CPUs (default: the board's)", "N" },
-        { "kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel,
-          "A kernel image to boot in place of Debian's", "FILE" },
+        { "cpus", 0, 0, G_OPTION_ARG_FILENAME, &custom.cpus,
+          "The CPUs, as for QEMU's -smp (default: the board's)",
+          "N[,threads=N...]" },
+        { "memory", 0, 0, G_OPTION_ARG_FILENAME, &custom.memory,
+          "The guest's memory (default: 2G)", "SIZE" },
+        { "kernel", 0, 0, G_OPTION_ARG_FILENAME, &custom.kernel,
+          "A built tree, or an image, to boot in place of Debian's kernel",
+          "DIR|FILE" },
+        { "append", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &custom.append,
+          "Add to the kernel's command line; may be repeated", "TEXT" },
+        { "perf", 0, 0, G_OPTION_ARG_FILENAME, &custom.perf,
+          "A perf for the guest to use in place of Debian's", "FILE" },
+        { "add", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &custom.packages,
+          "Add a Debian package to the guest; may be repeated", "PACKAGE" },
+        { "console-log", 0, 0, G_OPTION_ARG_FILENAME, &custom.console_log,
+          "Write all of the guest's console to a file", "FILE" },
+        { "gdb", 0, 0, G_OPTION_ARG_NONE, &custom.gdb,
+          "Wait for gdb before the first instruction" },
         { "imc-catalog", 0, 0, G_OPTION_ARG_FILENAME, &imc_catalog,
           "On POWER, the IMC catalog to use, as .dts or .dtb", "FILE" },
         { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
@@ -152,21 +166,20 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
     /* This works only before GLib starts a thread, as it may to run dtc. */
     appear_as_root();
     board = board_load(board_name ?: DEFAULT_BOARD);
-    if (kernel) {
-        check_kernel(kernel, board->platform);
-    }
     if (imc_catalog) {
         board_set_imc_catalog(board, imc_catalog);
     }
     directory = directory_to_share();
     options.qemu = (EmulatorOptions) {
         .board = board,
-        .cpus = cpus ? parse_number("--cpus", cpus, board->platform->max_cpus)
-                     : board->topology->cpu_count,
-        .kernel = kernel,
+        .cpus = board->topology->cpu_count,
         .directory = directory,
         .extra_args = qemu_args,
     };
+    custom_apply(&custom, &options.qemu);
+    if (options.qemu.kernel) {
+        check_kernel(options.qemu.kernel, board->platform);
+    }
     return session_run(&options);
 }
 

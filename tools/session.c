@@ -19,6 +19,7 @@
 
 #include "tools/boot-code.h"
 #include "tools/console.h"
+#include "tools/custom.h"
 #include "tools/session.h"
 #include "tools/terminal.h"
 
@@ -117,6 +118,7 @@ static void finish(Session *s)
     terminal_restore();
     boot_code_prepare(&s->boot);
     if (s->boot.partial) {
+        custom_keep_links(&s->options->qemu, s->boot.partial);
         send_text(s, MSG_KEEP_VDSO, s->boot.partial);
         if (s->boot.needs_kernel) {
             send_text(s, MSG_KEEP_KERNEL, s->boot.partial);

@@ -18,6 +18,8 @@ int shell_main(int argc, char **argv);
 int perf_main(int argc, char **argv);
 int boards_main(int argc, char **argv);
 int topology_main(int argc, char **argv);
+int kconfig_main(int argc, char **argv);
+int test_main(int argc, char **argv);
 
 /* Print "tracebed: " and a line to stderr. */
 void report(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -30,6 +32,8 @@ G_NORETURN void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
  */
 char **parse_options(char **argv, const char *parameters, const char *summary,
                      const GOptionEntry *entries);
+/* The value of @option, from 1 to @max. Dies on any other @text. */
+unsigned parse_number(const char *option, const char *text, unsigned max);
 
 /* A path below the folder that holds bin/ and share/. Dies if it is missing. */
 char *installed_path(const char *format, ...) G_GNUC_PRINTF(1, 2);

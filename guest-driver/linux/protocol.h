@@ -22,11 +22,18 @@
 #define PORT_NAME "tracebed"
 #define ROOT_MOUNT_TAG "root"
 #define WORK_MOUNT_TAG "work"
+#define MODULES_MOUNT_TAG "modules"
 
 /* The folders of /usr that come from the image. */
 #define IMAGE_FOLDERS "bin", "sbin", "lib", "lib64", "libexec", "share"
 /* Our own programs for the guest. */
 #define GUEST_TOOLS_FOLDER "/tracebed/bin"
+/* The modules that init loads first, in a folder for each release. */
+#define BOOT_MODULES_FOLDER "/tracebed/modules"
+/* The user's own perf, kernel modules, and what stands for /lib/modules. */
+#define OWN_PERF "/tracebed/own/perf"
+#define OWN_MODULES_FOLDER "/tracebed/own/modules"
+#define OWN_INDEX_FOLDER "/tracebed/own/index"
 
 /* Linux's limit on one argument. */
 #define MAX_PAYLOAD (128 * 1024)

@@ -82,7 +82,7 @@ static void mount_kernel_filesystems(void)
 }
 
 /*
- * Load the modules that PARENT/RELEASE/load-order lists. A user's own kernel
+ * Load the modules that PARENT/RELEASE/load-order lists. A bare kernel image
  * has no such folder, or has its drivers built in and refuses ours.
  */
 static void load_modules(const char *parent)
@@ -123,6 +123,16 @@ static void mount_image(void)
 
         mount_at(format("/usr/%s", name), format(IMAGE_MOUNT "/usr/%s", name),
                  NULL, MS_BIND, NULL);
+    }
+}
+
+static void mount_own_modules(void)
+{
+    if (access(OWN_INDEX_FOLDER, F_OK) == 0 &&
+        (!mount_at(OWN_MODULES_FOLDER, MODULES_MOUNT_TAG, "9p", MS_RDONLY,
+                   OPTIONS_9P ",cache=mmap") ||
+         !mount_at("/usr/lib/modules", OWN_INDEX_FOLDER, NULL, MS_BIND, NULL))) {
+        fail("cannot mount the kernel's modules: %m");
     }
 }
 
@@ -209,13 +219,14 @@ int main(void)
     setenv("PATH", GUEST_TOOLS_FOLDER ":/usr/sbin:/usr/bin", true);
 
     mount_kernel_filesystems();
-    load_modules("/tracebed/modules");
+    load_modules(BOOT_MODULES_FOLDER);
     if (!channel_open()) {
         fail("no port to the host; the kernel needs CONFIG_VIRTIO_PCI and "
              "CONFIG_VIRTIO_CONSOLE built in");
     }
     channel_send(MSG_READY, NULL, 0);
     mount_image();
+    mount_own_modules();
     load_modules("/usr/lib/modules");
     /* The CoreSight core needs this, and so brings it if it is a module. */
     mount("configfs", "/sys/kernel/config", "configfs", 0, NULL);

@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# usage: suite.sh list|run GUEST CONFIG [TEST...]
+# The work of "tracebed test": run the tests that suite.txt has for a guest, or
+# those named, and join their TAP. CONFIG is the kernel's; the environment has
+# the kernel itself.
+# SPDX-License-Identifier: GPL-2.0-or-later
+set -uo pipefail
+
+top=$(cd "$(dirname "$0")/../.." && pwd -P)
+action=$1 guest=$2 config=$3
+shift 3
+
+refuse() {
+    echo "tracebed: $*" >&2
+    exit 125
+}
+
+names=()
+declare -A paths needs
+while read -r name guests path options; do
+    if [[ $name != '#'* && ,$guests, == *,$guest,* ]]; then
+        names+=("$name")
+        paths[$name]=$top/tests/$path needs[$name]=$options
+    fi
+done < "${SUITE_TABLE:-$top/tests/kernel/suite.txt}"
+
+for name in "$@"; do
+    [[ -n $name && -v paths[$name] ]] ||
+        refuse "there is no test '$name' for $guest; there are: ${names[*]}"
+done
+[ $# -eq 0 ] || names=("$@")
+
+if [ "$action" = list ]; then
+    printf '%s\n' "${names[@]}"
+    exit
+fi
+[ -d "$top/build/guest/$guest/tests" ] ||
+    refuse "the tests' programs are missing; run 'make check-needs' in $top"
+
+# One that stops early, or fails without a word, gets a failure of its own.
+run_test() {
+    local name=$1 option
+    for option in ${needs[$name]}; do
+        if ! grep -q "^CONFIG_$option=[ym]" "$config"; then
+            echo "ok $name # SKIP the kernel lacks CONFIG_$option"
+            return
+        fi
+    done
+    { "${paths[$name]}" < /dev/null 2>&1; printf '\nexit %d\n' $?; } |
+        perl -sne '
+            BEGIN { $| = 1 }
+            if (/^(not )?ok \d* *-? *(.*)/) {
+                print "$1ok $name: $2\n";
+                $count++;
+                $failed ||= $1;
+            } elsif (/^1\.\.(\d+)$/) {
+                $plan = $1;
+            } elsif (/^exit (\d+)$/) {
+                $status = $1;
+            } elsif (/^#? ?(.+)/) {
+                print "# $1\n";
+            }
+            END {
+                print "not ok $name: runs to its end\n"
+                    if !$count || $plan != $count || ($status && !$failed);
+            }' -- -name="$name"
+}
+
+for name in "${names[@]}"; do
+    run_test "$name"
+done | perl -pe '
+    BEGIN { $| = 1 }
+    $failed++ if /^not ok/;
+    $skipped++ if /^ok.*# SKIP/;
+    s/^((not )?ok) /"$1 " . ++$count . " - "/e;
+    END {
+        printf "1..%d\n# %d passed, %d failed, %d skipped\n", $count,
+            $count - $failed - $skipped, $failed, $skipped;
+        $? = $failed ? 1 : 0;
+    }'

@@ -1,0 +1,36 @@
+/*
+ * A user's own kernel, in the tree that built it or as installed in a folder
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TOOLS_KERNEL_H
+#define TOOLS_KERNEL_H
+
+#include "tools/board.h"
+
+typedef struct Kernel {
+    const Platform *platform;
+    char *release;              /* as uname gives it */
+    char *image;
+    char *config_path;
+    char *config;               /* its text */
+    char *module_lists;         /* the folder that has modules.order */
+    char *module_files;         /* the folder that has drivers/, fs/ and so on */
+} Kernel;
+
+/* Dies unless @folder has a built kernel for one of our guests. */
+Kernel *kernel_open(const char *folder);
+void kernel_free(Kernel *kernel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kernel, kernel_free)
+
+/* The environment variable that names @platform's default kernel. */
+char *kernel_variable(const Platform *platform);
+
+/*
+ * Add to @initrd the modules that init must load, and modprobe's index of all.
+ * Returns whether there are any; if so, the guest needs module_files shared.
+ */
+bool kernel_add_modules(const Kernel *kernel, GByteArray *initrd);
+
+#endif
