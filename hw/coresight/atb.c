@@ -6,6 +6,7 @@
 
 #include "qemu/osdep.h"
 #include "hw/coresight/atb.h"
+#include "hw/coresight/bench/misuse.h"
 #include "trace.h"
 
 void atb_connect(CoreSightComponent *from, unsigned out_port,
@@ -67,6 +68,81 @@ void atb_flush_inputs(CoreSightComponent *to)
         if (input_is_open(to, port)) {
             atb_flush(to, port);
         }
+    }
+}
+
+/* The component that takes trace from @c's output, if there is one. */
+static CoreSightComponent *open_peer(CoreSightComponent *c, unsigned out_port)
+{
+    ATBPort *out = &c->out[out_port];
+
+    return out->peer && input_is_open(out->peer, out->peer_port) ? out->peer
+                                                                 : NULL;
+}
+
+bool atb_forwards(CoreSightComponent *c, unsigned out_port, uint8_t trace_id)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+
+    return !cc->forwards || cc->forwards(c, out_port, trace_id);
+}
+
+/* Whether trace with this ID can now come in through @in_port. */
+static bool is_fed_with(CoreSightComponent *c, unsigned in_port,
+                        uint8_t trace_id)
+{
+    CoreSightComponent *from = c->in[in_port].peer;
+    CoreSightComponentClass *cc;
+
+    if (!from || !input_is_open(c, in_port) ||
+        !atb_forwards(from, c->in[in_port].peer_port, trace_id)) {
+        return false;
+    }
+    cc = CORESIGHT_COMPONENT_GET_CLASS(from);
+    if (cc->trace_id) {
+        return cc->is_enabled(from) && cc->trace_id(from) == trace_id;
+    }
+    for (int port = 0; port < CORESIGHT_MAX_INPUTS; port++) {
+        if (is_fed_with(from, port, trace_id)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether trace that leaves @c joins other trace that has the same ID. */
+static bool meets_twin(CoreSightComponent *c, uint8_t trace_id)
+{
+    for (int out = 0; out < CORESIGHT_MAX_OUTPUTS; out++) {
+        CoreSightComponent *to = open_peer(c, out);
+
+        if (!to || !atb_forwards(c, out, trace_id)) {
+            continue;
+        }
+        for (int in = 0; in < CORESIGHT_MAX_INPUTS; in++) {
+            if (in != c->out[out].peer_port && is_fed_with(to, in, trace_id)) {
+                return true;
+            }
+        }
+        if (meets_twin(to, trace_id)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void atb_check_trace_id(CoreSightComponent *source, hwaddr offset)
+{
+    uint8_t id = CORESIGHT_COMPONENT_GET_CLASS(source)->trace_id(source);
+
+    /* A unit that fills its CPU's own buffer needs no ID. */
+    if (!open_peer(source, 0)) {
+        return;
+    }
+    if (!id || id > ATB_ID_MAX_SOURCE) {
+        coresight_misuse(source, offset, MISUSE_RESERVED_TRACE_ID);
+    } else if (meets_twin(source, id)) {
+        coresight_misuse(source, offset, MISUSE_DUPLICATE_TRACE_ID);
     }
 }
 

@@ -31,6 +31,9 @@ void atb_connect(CoreSightComponent *from, unsigned out_port,
 void atb_send(CoreSightComponent *from, unsigned out_port, uint8_t trace_id,
               const uint8_t *data, size_t size);
 
+/* The answer of the class's forwards method. */
+bool atb_forwards(CoreSightComponent *c, unsigned out_port, uint8_t trace_id);
+
 /*
  * Ask what feeds @in_port for the trace that it holds. Links deliver theirs
  * before this returns. A running trace unit is drained by its own vCPU, later.
@@ -39,6 +42,9 @@ void atb_flush(CoreSightComponent *to, unsigned in_port);
 
 /* Ask the same of every input that @to listens to. */
 void atb_flush_inputs(CoreSightComponent *to);
+
+/* For the base class: report a bad ID on a source that @offset has enabled. */
+void atb_check_trace_id(CoreSightComponent *source, hwaddr offset);
 
 /* For the base class. These return false if @offset is no such register. */
 bool atb_integration_read(CoreSightComponent *c, hwaddr offset,

@@ -11,6 +11,7 @@
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
 #include "qemu/units.h"
+#include "hw/coresight/bench/misuse.h"
 #include "hw/coresight/catu.h"
 #include "hw/irq.h"
 #include "hw/registerfields.h"
@@ -48,6 +49,7 @@ struct CoreSightCATU {
     CoreSightComponent parent_obj;
 
     qemu_irq irq;
+    Fault stuck_ready;
 
     bool enabled;
     bool translates;
@@ -168,7 +170,8 @@ static bool catu_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
         *value = s->input_base >> (offset - A_INADDRLO) * 8;
         return true;
     case A_STATUS:
-        *value = FIELD_DP32(s->errors, STATUS, READY, !s->enabled);
+        *value = FIELD_DP32(s->errors, STATUS, READY,
+                            !s->enabled && !fault_poll(&s->stuck_ready));
         return true;
     default:
         return false;
@@ -176,27 +179,25 @@ static bool catu_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
 }
 
 /* The registers that can be written only while disabled. */
-static bool configure(CoreSightCATU *s, hwaddr offset, uint32_t value)
+static void configure(CoreSightCATU *s, hwaddr offset, uint32_t value)
 {
     switch (offset) {
     case A_MODE:
         s->translates = FIELD_EX32(value, MODE, TRANSLATE);
-        return true;
+        break;
     case A_AXICTRL:
         s->axictrl = value & (R_AXICTRL_ARPROT_MASK | R_AXICTRL_ARCACHE_MASK);
-        return true;
+        break;
     case A_SLADDRLO:
     case A_SLADDRHI:
         s->list = deposit64(s->list, (offset - A_SLADDRLO) * 8, 32, value) &
                   PAGE_ADDRESS_MASK;
-        return true;
+        break;
     case A_INADDRLO:
     case A_INADDRHI:
         s->input_base = deposit64(s->input_base, (offset - A_INADDRLO) * 8, 32,
                                   value) & INADDR_MASK;
-        return true;
-    default:
-        return false;
+        break;
     }
 }
 
@@ -209,14 +210,25 @@ static bool catu_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
         if (!s->enabled && FIELD_EX32(value, CONTROL, ENABLE)) {
             s->errors = 0;
             rewind_list(s);
+        } else if (s->enabled && !FIELD_EX32(value, CONTROL, ENABLE)) {
+            fault_begin_delay(&s->stuck_ready);
         }
         s->enabled = FIELD_EX32(value, CONTROL, ENABLE);
         break;
     case A_IRQEN:
         s->irq_enabled = FIELD_EX32(value, IRQEN, ENABLE);
         break;
+    case A_MODE:
+    case A_AXICTRL:
+    case A_SLADDRLO ... A_INADDRHI:
+        if (s->enabled) {
+            coresight_misuse(c, offset, MISUSE_CAPTURE_ENABLED);
+        } else {
+            configure(s, offset, value);
+        }
+        break;
     default:
-        return !s->enabled && configure(s, offset, value);
+        return false;
     }
     update_irq(s);
     return true;
@@ -251,7 +263,16 @@ static void catu_init(Object *obj)
         .authstatus = CORESIGHT_AUTH_NON_SECURE,
     };
     sysbus_init_irq(SYS_BUS_DEVICE(obj), &CORESIGHT_CATU(obj)->irq);
+    fault_init(&CORESIGHT_CATU(obj)->stuck_ready, obj,
+               TRACE_FAULT_KIND_STUCK_READY, NULL);
 }
+
+static const RegisterName catu_names[] = {
+    REGISTER_NAME(CONTROL), REGISTER_NAME(MODE), REGISTER_NAME(AXICTRL),
+    REGISTER_NAME(IRQEN), REGISTER_NAME(SLADDRLO), REGISTER_NAME(SLADDRHI),
+    REGISTER_NAME(INADDRLO), REGISTER_NAME(INADDRHI),
+    { }
+};
 
 static const VMStateDescription vmstate_catu = {
     .name = TYPE_CORESIGHT_CATU,
@@ -279,6 +300,7 @@ static void catu_class_init(ObjectClass *klass, void *data)
     cc->read = catu_read;
     cc->write = catu_write;
     cc->is_enabled = catu_is_enabled;
+    cc->register_names = catu_names;
     DEVICE_CLASS(klass)->vmsd = &vmstate_catu;
     RESETTABLE_CLASS(klass)->phases.hold = catu_reset_hold;
 }

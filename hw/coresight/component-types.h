@@ -41,7 +41,10 @@
  */
 #define TYPE_CORESIGHT_ETB10 "coresight-etb10"
 
-/* One input, and the sink triggers' inputs. */
+/*
+ * One input and the sink triggers.
+ *  + property "chardev": takes the trace; QEMU exits if a write to it fails
+ */
 #define TYPE_CORESIGHT_TPIU "coresight-tpiu"
 
 /* The sinks' CORESIGHT_TRIGGER_IN and CORESIGHT_TRIGGER_OUT lines. */

@@ -11,6 +11,7 @@
 #include "qemu/log.h"
 #include "exec/address-spaces.h"
 #include "hw/coresight/atb.h"
+#include "hw/coresight/bench/misuse.h"
 #include "hw/qdev-properties.h"
 #include "hw/registerfields.h"
 #include "trace.h"
@@ -41,6 +42,11 @@ REG32(CIDR3, 0xffc)
 
 #define LOCK_KEY 0xc5acce55
 #define CLAIM_TAGS 0xf
+#define CLAIM_EXTERNAL BIT(0)
+#define CLAIM_SELF_HOSTED BIT(1)
+/* Each AUTHSTATUS field has a bit for "implemented" above one for "enabled". */
+#define AUTH_IMPLEMENTED 0xaaaaaaaa
+#define TRACE_UNIT_OSLAR 0x300
 #define CID_CORESIGHT 0xb105900d
 #define CID_ROM_TABLE 0xb105100d
 #define JEP106_ARM_CONTINUATION 4
@@ -48,6 +54,29 @@ REG32(CIDR3, 0xffc)
 const char *coresight_name(CoreSightComponent *c)
 {
     return c->name ?: object_get_typename(OBJECT(c));
+}
+
+static const char *find_name(const RegisterName *names, hwaddr offset)
+{
+    for (; names && names->name; names++) {
+        if (names->offset == offset) {
+            return names->name;
+        }
+    }
+    return NULL;
+}
+
+const char *coresight_register_name(CoreSightComponent *c, hwaddr offset)
+{
+    static const RegisterName common[] = {
+        REGISTER_NAME(ITCTRL), REGISTER_NAME(CLAIMSET), REGISTER_NAME(CLAIMCLR),
+        { }
+    };
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+
+    return find_name(common, offset) ?:
+           cc->register_name ? cc->register_name(c, offset)
+                             : find_name(cc->register_names, offset);
 }
 
 void coresight_guest_error(CoreSightComponent *c, const char *fmt, ...)
@@ -89,6 +118,9 @@ static bool read_id(CoreSightComponent *c, hwaddr offset, uint32_t *value)
         return true;
     case A_AUTHSTATUS:
         *value = c->id.authstatus;
+        if (fault_is_armed(&c->not_authorized)) {
+            *value &= AUTH_IMPLEMENTED;
+        }
         return true;
     case A_DEVARCH:
         *value = c->id.devarch;
@@ -132,6 +164,9 @@ static bool read_control(CoreSightComponent *c, hwaddr offset, uint32_t *value)
         return true;
     case A_CLAIMCLR:
         *value = c->claim;
+        if (fault_is_armed(&c->external_claim)) {
+            *value |= CLAIM_EXTERNAL;
+        }
         return true;
     case A_LSR:
         *value = FIELD_DP32(R_LSR_IMPLEMENTED_MASK, LSR, LOCKED, c->locked);
@@ -191,6 +226,21 @@ bool coresight_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
     return ok;
 }
 
+/* A source's trace ID is judged at the write that enables it. */
+static bool write_source(CoreSightComponent *c, hwaddr offset, uint32_t value)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+    bool was_enabled = cc->is_enabled(c);
+
+    if (!cc->write(c, offset, value)) {
+        return false;
+    }
+    if (!was_enabled && cc->is_enabled(c)) {
+        atb_check_trace_id(c, offset);
+    }
+    return true;
+}
+
 bool coresight_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
@@ -199,8 +249,11 @@ bool coresight_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
     if (offset >= A_ITCTRL) {
         return !cc->is_rom_table && write_control(c, offset, value);
     }
-    return atb_integration_write(c, offset, value) ||
-           (cc->write && cc->write(c, offset, value));
+    if (atb_integration_write(c, offset, value)) {
+        return true;
+    }
+    return cc->write && (cc->trace_id ? write_source(c, offset, value)
+                                      : cc->write(c, offset, value));
 }
 
 static uint64_t frame_read(void *opaque, hwaddr offset, unsigned size)
@@ -222,8 +275,12 @@ static void frame_write(void *opaque, hwaddr offset, uint64_t value,
     CoreSightComponent *c = opaque;
 
     if (c->locked && offset != A_LAR) {
-        coresight_guest_error(c, "write at offset 0x%03" HWADDR_PRIx
-                              " while locked", offset);
+        /* Linux does this at every probe, so it has a rule of its own. */
+        bool is_os_unlock = CORESIGHT_COMPONENT_GET_CLASS(c)->trace_id &&
+                            offset == TRACE_UNIT_OSLAR && !value;
+
+        coresight_misuse(c, offset, is_os_unlock ? MISUSE_EARLY_OS_UNLOCK
+                                                 : MISUSE_LOCKED_WRITE);
     } else if (!coresight_write(c, offset, value)) {
         coresight_guest_error(c, "bad write of 0x%" PRIx64 " at offset 0x%03"
                               HWADDR_PRIx, value, offset);
@@ -239,6 +296,16 @@ static const MemoryRegionOps frame_ops = {
     .impl = { .min_access_size = 4, .max_access_size = 4 },
 };
 
+static void update_stale_claim(Object *obj)
+{
+    CoreSightComponent *c = CORESIGHT_COMPONENT(obj);
+
+    c->claim &= ~CLAIM_SELF_HOSTED;
+    if (fault_is_armed(&c->stale_claim)) {
+        c->claim |= CLAIM_SELF_HOSTED;
+    }
+}
+
 void coresight_reset_hold(Object *obj, ResetType type)
 {
     CoreSightComponent *c = CORESIGHT_COMPONENT(obj);
@@ -247,6 +314,7 @@ void coresight_reset_hold(Object *obj, ResetType type)
     c->locked = !CORESIGHT_COMPONENT_GET_CLASS(c)->is_rom_table;
     c->integration_mode = false;
     c->claim = 0;
+    update_stale_claim(obj);
     c->bytes_passed = 0;
     c->bytes_dropped = 0;
     release_handshakes(c);
@@ -255,8 +323,15 @@ void coresight_reset_hold(Object *obj, ResetType type)
 static void component_init(Object *obj)
 {
     CoreSightComponent *c = CORESIGHT_COMPONENT(obj);
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
 
-    if (CORESIGHT_COMPONENT_GET_CLASS(c)->read) {
+    if (cc->write) {
+        fault_init(&c->external_claim, obj, TRACE_FAULT_KIND_EXTERNAL_CLAIM,
+                   NULL);
+        fault_init(&c->stale_claim, obj, TRACE_FAULT_KIND_STALE_CLAIM,
+                   update_stale_claim);
+    }
+    if (cc->read) {
         memory_region_init_io(&c->frame, obj, &frame_ops, c,
                               object_get_typename(obj), CORESIGHT_FRAME_SIZE);
         sysbus_init_mmio(SYS_BUS_DEVICE(obj), &c->frame);

@@ -8,6 +8,7 @@
 #ifndef HW_CORESIGHT_COMPONENT_H
 #define HW_CORESIGHT_COMPONENT_H
 
+#include "hw/coresight/bench/fault.h"
 #include "hw/sysbus.h"
 #include "migration/vmstate.h"
 #include "qom/object.h"
@@ -44,6 +45,14 @@ typedef struct IntegrationBit {
     uint8_t port;                   /* outputs only; see open_inputs */
 } IntegrationBit;
 
+/* What a report of misuse calls a register. */
+typedef struct RegisterName {
+    uint16_t offset;
+    const char *name;
+} RegisterName;
+
+#define REGISTER_NAME(reg) { A_##reg, #reg }
+
 /* What the identification registers read. Set it no later than realize. */
 typedef struct CoreSightIdentity {
     uint32_t pid;                   /* PIDR3..0; the "pid" property */
@@ -75,6 +84,11 @@ struct CoreSightComponent {
     bool integration_mode;
     uint32_t claim;
 
+    Fault external_claim;
+    Fault stale_claim;
+    /* AUTHSTATUS shows this one. A subclass that obeys it initialises it. */
+    Fault not_authorized;
+
     /* Trace bytes that the component took or made, and that it threw away. */
     uint64_t bytes_passed;
     uint64_t bytes_dropped;
@@ -100,6 +114,9 @@ struct CoreSightComponentClass {
     /* The inputs that the component listens to, as a mask. NULL means all. */
     uint32_t (*open_inputs)(CoreSightComponent *c);
 
+    /* Whether trace with this ID leaves by output @port. NULL means always. */
+    bool (*forwards)(CoreSightComponent *c, unsigned port, uint8_t trace_id);
+
     /*
      * A sink downstream of output @port wants all the trace that is held here.
      * A link passes the request on; a source may answer it later.
@@ -117,6 +134,10 @@ struct CoreSightComponentClass {
 
     /* The integration registers, which read and write never see. Ends in {}. */
     const IntegrationBit *integration;
+
+    /* The writable registers' names: a table that ends in {}, or a method. */
+    const RegisterName *register_names;
+    const char *(*register_name)(CoreSightComponent *c, hwaddr offset);
 
     /* A ROM table has its own component class, and no lock or claim tags. */
     bool is_rom_table;
@@ -143,6 +164,9 @@ bool coresight_dma(uint64_t address, void *data, size_t size, bool is_write);
 
 /* The "name" property, or else the type's name. */
 const char *coresight_name(CoreSightComponent *c);
+
+/* The name of the register at @offset, or NULL. */
+const char *coresight_register_name(CoreSightComponent *c, hwaddr offset);
 
 /* Log a guest error under the component's name. No newline is needed. */
 void coresight_guest_error(CoreSightComponent *c, const char *fmt, ...)

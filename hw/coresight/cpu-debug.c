@@ -192,6 +192,11 @@ static void cpu_debug_realize(DeviceState *dev, Error **errp)
     s->parent_obj.id.devaff = arm_cpu_mp_affinity(s->cpu) | DEVAFF_RES1;
 }
 
+static const RegisterName cpu_debug_names[] = {
+    REGISTER_NAME(EDOSLAR), REGISTER_NAME(EDPRCR),
+    { }
+};
+
 static const VMStateDescription vmstate_cpu_debug = {
     .name = TYPE_CORESIGHT_CPU_DEBUG,
     .version_id = 1,
@@ -219,6 +224,7 @@ static void cpu_debug_class_init(ObjectClass *klass, void *data)
     cc->read = cpu_debug_read;
     cc->write = cpu_debug_write;
     cc->is_enabled = cpu_debug_is_enabled;
+    cc->register_names = cpu_debug_names;
     dc->realize = cpu_debug_realize;
     dc->vmsd = &vmstate_cpu_debug;
     device_class_set_props(dc, cpu_debug_properties);

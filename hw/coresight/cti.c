@@ -315,6 +315,13 @@ static void cti_unrealize(DeviceState *dev)
     QLIST_REMOVE(CORESIGHT_CTI(dev), link);
 }
 
+static const RegisterName cti_names[] = {
+    REGISTER_NAME(CONTROL), REGISTER_NAME(INTACK), REGISTER_NAME(APPSET),
+    REGISTER_NAME(APPCLEAR), REGISTER_NAME(APPPULSE), REGISTER_NAME(GATE),
+    REGISTER_NAME(ASICCTL),
+    { }
+};
+
 static const VMStateDescription vmstate_cti = {
     .name = TYPE_CORESIGHT_CTI,
     .version_id = 1,
@@ -345,6 +352,7 @@ static void cti_class_init(ObjectClass *klass, void *data)
     cc->read = cti_read;
     cc->write = cti_write;
     cc->is_enabled = cti_is_enabled;
+    cc->register_names = cti_names;
     dc->realize = cti_realize;
     dc->unrealize = cti_unrealize;
     dc->vmsd = &vmstate_cti;

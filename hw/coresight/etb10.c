@@ -10,6 +10,7 @@
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
 #include "qemu/units.h"
+#include "hw/coresight/bench/misuse.h"
 #include "hw/coresight/sink.h"
 #include "hw/qdev-properties.h"
 
@@ -115,23 +116,21 @@ static bool etb10_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
 }
 
 /* The registers that cannot be written during a capture. */
-static bool configure(CoreSightETB10 *s, hwaddr offset, uint32_t value)
+static void configure(CoreSightETB10 *s, hwaddr offset, uint32_t value)
 {
     switch (offset) {
     case A_RRP:
         s->read_pointer = value & (depth(s) - 1);
-        return true;
+        break;
     case A_RWP:
         s->write_pointer = value & (depth(s) - 1);
-        return true;
+        break;
     case A_TRG:
         s->parent_obj.trigger_delay = value & (depth(s) - 1);
-        return true;
+        break;
     case A_RWD:
         stl_le_p(next_word(s, &s->write_pointer), value);
-        return true;
-    default:
-        return false;
+        break;
     }
 }
 
@@ -140,19 +139,30 @@ static bool etb10_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
     CoreSightETB10 *s = CORESIGHT_ETB10(c);
     CoreSightSink *sink = &s->parent_obj;
 
-    if (offset != A_CTL) {
-        return sink_write(sink, offset, value) ||
-               (!sink->running && configure(s, offset, value));
+    switch (offset) {
+    case A_RRP:
+    case A_RWP:
+    case A_TRG:
+    case A_RWD:
+        if (sink->running) {
+            coresight_misuse(c, offset, MISUSE_CAPTURE_ENABLED);
+        } else {
+            configure(s, offset, value);
+        }
+        return true;
+    case A_CTL:
+        if (!FIELD_EX32(value, CTL, TRACE_CAPT_EN)) {
+            sink_stop(sink);
+            s->enabled = false;
+        } else if (!s->enabled) {
+            s->enabled = true;
+            s->full = false;
+            sink_start(sink);
+        }
+        return true;
+    default:
+        return sink_write(sink, offset, value);
     }
-    if (!FIELD_EX32(value, CTL, TRACE_CAPT_EN)) {
-        sink_stop(sink);
-        s->enabled = false;
-    } else if (!s->enabled) {
-        s->enabled = true;
-        s->full = false;
-        sink_start(sink);
-    }
-    return true;
 }
 
 static void etb10_get_fill(CoreSightComponent *c, uint64_t *used,
@@ -195,6 +205,12 @@ static void etb10_finalize(Object *obj)
     g_free(CORESIGHT_ETB10(obj)->ram);
 }
 
+static const RegisterName etb10_names[] = {
+    REGISTER_NAME(RRP), REGISTER_NAME(RWP), REGISTER_NAME(TRG),
+    REGISTER_NAME(CTL), REGISTER_NAME(RWD), REGISTER_NAME(FFCR),
+    { }
+};
+
 static bool pointers_are_valid(void *opaque, int version_id)
 {
     CoreSightETB10 *s = opaque;
@@ -232,6 +248,7 @@ static void etb10_class_init(ObjectClass *klass, void *data)
     cc->read = etb10_read;
     cc->write = etb10_write;
     cc->get_fill = etb10_get_fill;
+    cc->register_names = etb10_names;
     CORESIGHT_SINK_CLASS(klass)->store = etb10_store;
     dc->realize = etb10_realize;
     dc->vmsd = &vmstate_etb10;

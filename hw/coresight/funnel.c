@@ -104,6 +104,11 @@ static void funnel_init(Object *obj)
     };
 }
 
+static const RegisterName funnel_names[] = {
+    REGISTER_NAME(CTRL), REGISTER_NAME(PRIORITY),
+    { }
+};
+
 /* The input's signals are those of the port that CTRL enables. */
 static const IntegrationBit funnel_integration[] = {
     { A_ITATBCTR0, 0, IT_DRIVE_VALID },
@@ -144,6 +149,7 @@ static void funnel_class_init(ObjectClass *klass, void *data)
     cc->open_inputs = funnel_open_inputs;
     cc->is_enabled = funnel_is_enabled;
     cc->integration = funnel_integration;
+    cc->register_names = funnel_names;
     DEVICE_CLASS(klass)->vmsd = &vmstate_funnel;
     RESETTABLE_CLASS(klass)->phases.hold = funnel_reset_hold;
 }

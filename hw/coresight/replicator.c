@@ -26,36 +26,29 @@ struct CoreSightReplicator {
     CoreSightComponent parent_obj;
 
     uint8_t filter[NUM_OUTPUTS];
+    Fault lost_filters;
 };
 
-static size_t replicate(CoreSightComponent *c, const uint8_t *filter,
-                        uint8_t trace_id, const uint8_t *data, size_t size)
+static bool replicator_forwards(CoreSightComponent *c, unsigned port,
+                                uint8_t trace_id)
 {
-    size_t passed = 0;
-
-    for (int out = 0; out < NUM_OUTPUTS; out++) {
-        if (!extract32(filter[out], trace_id / IDS_PER_FILTER_BIT, 1)) {
-            atb_send(c, out, trace_id, data, size);
-            passed = size;
-        }
-    }
-    return passed;
-}
-
-static size_t static_replicator_receive(CoreSightComponent *c, unsigned port,
-                                        uint8_t trace_id, const uint8_t *data,
-                                        size_t size)
-{
-    static const uint8_t no_filter[NUM_OUTPUTS];
-
-    return replicate(c, no_filter, trace_id, data, size);
+    return !extract32(CORESIGHT_REPLICATOR(c)->filter[port],
+                      trace_id / IDS_PER_FILTER_BIT, 1);
 }
 
 static size_t replicator_receive(CoreSightComponent *c, unsigned port,
                                  uint8_t trace_id, const uint8_t *data,
                                  size_t size)
 {
-    return replicate(c, CORESIGHT_REPLICATOR(c)->filter, trace_id, data, size);
+    size_t passed = 0;
+
+    for (int out = 0; out < NUM_OUTPUTS; out++) {
+        if (atb_forwards(c, out, trace_id)) {
+            atb_send(c, out, trace_id, data, size);
+            passed = size;
+        }
+    }
+    return passed;
 }
 
 static void replicator_flush(CoreSightComponent *c, unsigned port)
@@ -68,6 +61,17 @@ static bool replicator_is_enabled(CoreSightComponent *c)
     CoreSightReplicator *s = CORESIGHT_REPLICATOR(c);
 
     return s->filter[0] != FILTER_ALL || s->filter[1] != FILTER_ALL;
+}
+
+/* Some designs reset when their clock stops, as it may once both are shut. */
+static void lose_filters_if_idle(Object *obj)
+{
+    CoreSightReplicator *s = CORESIGHT_REPLICATOR(obj);
+
+    if (!replicator_is_enabled(&s->parent_obj) &&
+        fault_fires(&s->lost_filters)) {
+        memset(s->filter, 0, sizeof(s->filter));
+    }
 }
 
 static bool replicator_read(CoreSightComponent *c, hwaddr offset,
@@ -87,6 +91,7 @@ static bool replicator_write(CoreSightComponent *c, hwaddr offset,
         return false;
     }
     CORESIGHT_REPLICATOR(c)->filter[offset / 4] = value;
+    lose_filters_if_idle(OBJECT(c));
     return true;
 }
 
@@ -105,7 +110,14 @@ static void replicator_init(Object *obj)
         .devid = NUM_OUTPUTS,
         .devtype = 0x22,
     };
+    fault_init(&CORESIGHT_REPLICATOR(obj)->lost_filters, obj,
+               TRACE_FAULT_KIND_LOST_FILTERS, lose_filters_if_idle);
 }
+
+static const RegisterName replicator_names[] = {
+    REGISTER_NAME(IDFILTER0), REGISTER_NAME(IDFILTER1),
+    { }
+};
 
 static const IntegrationBit replicator_integration[] = {
     { A_ITATBCTR0, 0, IT_DRIVE_VALID, 0 },
@@ -132,7 +144,7 @@ static void static_replicator_class_init(ObjectClass *klass, void *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
-    cc->receive = static_replicator_receive;
+    cc->receive = replicator_receive;
     cc->flush = replicator_flush;
     cc->is_enabled = coresight_always_enabled;
 }
@@ -144,9 +156,11 @@ static void replicator_class_init(ObjectClass *klass, void *data)
     cc->read = replicator_read;
     cc->write = replicator_write;
     cc->receive = replicator_receive;
+    cc->forwards = replicator_forwards;
     cc->flush = replicator_flush;
     cc->is_enabled = replicator_is_enabled;
     cc->integration = replicator_integration;
+    cc->register_names = replicator_names;
     DEVICE_CLASS(klass)->vmsd = &vmstate_replicator;
     RESETTABLE_CLASS(klass)->phases.hold = replicator_reset_hold;
 }

@@ -55,6 +55,7 @@ static void halt(CoreSightSink *s)
         trace_coresight_sink_stop(sink_name(s));
         s->running = false;
         s->counting = false;
+        fault_begin_delay(&s->stuck_ready);
         sink_signal(s, SINK_OUT_ACQCOMP);
     }
 }
@@ -215,7 +216,7 @@ void sink_start(CoreSightSink *s)
 {
     trace_coresight_sink_start(sink_name(s), s->mode, s->ffcr);
     s->running = true;
-    s->bypass = !(s->ffcr & (R_FFCR_EN_FT_MASK | R_FFCR_EN_TI_MASK));
+    s->bypass = !(s->ffcr & FFCR_FORMAT_BITS);
     s->triggered = false;
     s->counting = false;
     s->formatter = (Formatter) { };
@@ -227,14 +228,20 @@ void sink_stop(CoreSightSink *s)
     settle(s);
 }
 
+bool sink_poll_stopped(CoreSightSink *s)
+{
+    return !s->running && !fault_poll(&s->stuck_ready);
+}
+
 bool sink_read(CoreSightSink *s, hwaddr offset, uint32_t *value)
 {
     switch (offset) {
     case A_FFSR:
-        *value = FIELD_DP32(0, FFSR, FT_STOPPED, !s->running);
+        *value = FIELD_DP32(0, FFSR, FT_STOPPED, sink_poll_stopped(s));
         return true;
     case A_FFCR:
-        *value = s->ffcr;
+        *value = FIELD_DP32(s->ffcr, FFCR, FLUSH_MAN,
+                            fault_poll(&s->stuck_flush));
         return true;
     default:
         return false;
@@ -248,6 +255,7 @@ bool sink_write(CoreSightSink *s, hwaddr offset, uint32_t value)
     }
     s->ffcr = value & FFCR_KEPT_BITS;
     if (FIELD_EX32(value, FFCR, FLUSH_MAN)) {
+        fault_begin_delay(&s->stuck_flush);
         flush(s);
         settle(s);
     }
@@ -287,12 +295,15 @@ void sink_reset_hold(Object *obj, ResetType type)
 
 static void sink_init(Object *obj)
 {
+    CoreSightSink *s = CORESIGHT_SINK(obj);
     DeviceState *dev = DEVICE(obj);
 
+    fault_init(&s->stuck_flush, obj, TRACE_FAULT_KIND_STUCK_FLUSH, NULL);
+    fault_init(&s->stuck_ready, obj, TRACE_FAULT_KIND_STUCK_READY, NULL);
     qdev_init_gpio_in_named(dev, sink_trigger_in, CORESIGHT_TRIGGER_IN,
                             SINK_NUM_IN);
-    qdev_init_gpio_out_named(dev, CORESIGHT_SINK(obj)->trigger_out,
-                             CORESIGHT_TRIGGER_OUT, SINK_NUM_OUT);
+    qdev_init_gpio_out_named(dev, s->trigger_out, CORESIGHT_TRIGGER_OUT,
+                             SINK_NUM_OUT);
 }
 
 static const IntegrationBit sink_integration[] = {

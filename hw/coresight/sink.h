@@ -29,6 +29,8 @@ REG32(FFCR, 0x304)
     FIELD(FFCR, STOP_ON_FL, 12, 1)
     FIELD(FFCR, STOP_ON_TRIG_EVT, 13, 1)
 
+#define FFCR_FORMAT_BITS (R_FFCR_EN_FT_MASK | R_FFCR_EN_TI_MASK)
+
 /* The input's integration registers. */
 REG32(ITATBCTR2, 0xef0)
 REG32(ITATBCTR0, 0xef8)
@@ -59,6 +61,9 @@ struct CoreSightSink {
     uint32_t countdown;
     Formatter formatter;
 
+    Fault stuck_flush;
+    Fault stuck_ready;
+
     /* These never outlast a call. */
     bool flushing;
     uint32_t pending_out;
@@ -76,6 +81,9 @@ void sink_start(CoreSightSink *s);
 
 /* Empty the formatter and stop, if running. Nothing upstream is flushed. */
 void sink_stop(CoreSightSink *s);
+
+/* Whether the guest, which is reading a status bit, sees the sink stopped. */
+bool sink_poll_stopped(CoreSightSink *s);
 
 /* For the store method: pulse @line as soon as that is safe. */
 void sink_signal(CoreSightSink *s, unsigned line);

@@ -206,6 +206,7 @@ static MemTxResult stimulus_write(void *opaque, hwaddr offset, uint64_t value,
         return MEMTX_OK;
     }
     if (!stm_is_enabled(&s->parent_obj) ||
+        fault_is_armed(&s->parent_obj.not_authorized) ||
         !channel_matches(s, m.channel, s->sper, R_SPSCR_SELECT_TRIGGERS_MASK |
                                                 R_SPSCR_SELECT_ENABLES_MASK)) {
         return MEMTX_OK;
@@ -365,6 +366,8 @@ static void stm_init(Object *obj)
     };
     qdev_init_gpio_out_named(DEVICE(obj), CORESIGHT_STM(obj)->trigger_out,
                              CORESIGHT_TRIGGER_OUT, STM_NUM_OUT);
+    fault_init(&CORESIGHT_COMPONENT(obj)->not_authorized, obj,
+               TRACE_FAULT_KIND_NOT_AUTHORIZED, NULL);
 }
 
 static void stm_realize(DeviceState *dev, Error **errp)
@@ -386,6 +389,13 @@ static void stm_realize(DeviceState *dev, Error **errp)
                           s->channels * STM_CHANNEL_SIZE);
     sysbus_init_mmio(SYS_BUS_DEVICE(s), &s->stimulus);
 }
+
+static const RegisterName stm_names[] = {
+    REGISTER_NAME(SPER), REGISTER_NAME(SPTER), REGISTER_NAME(SPSCR),
+    REGISTER_NAME(SPTRIGCSR), REGISTER_NAME(TCSR), REGISTER_NAME(TSSTIMR),
+    REGISTER_NAME(TSFREQR), REGISTER_NAME(SYNCR),
+    { }
+};
 
 static const IntegrationBit stm_integration[] = {
     { A_ITATBCTR0, 0, IT_DRIVE_VALID },
@@ -434,6 +444,7 @@ static void stm_class_init(ObjectClass *klass, void *data)
     cc->is_enabled = stm_is_enabled;
     cc->trace_id = stm_trace_id;
     cc->integration = stm_integration;
+    cc->register_names = stm_names;
     dc->realize = stm_realize;
     dc->vmsd = &vmstate_stm;
     device_class_set_props(dc, stm_properties);

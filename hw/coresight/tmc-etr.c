@@ -16,14 +16,11 @@
 #include "hw/qdev-properties.h"
 
 FIELD(RSZ, WORDS, 0, 31)
-REG32(AXICTL, 0x110)
-    FIELD(AXICTL, PROT, 0, 2)
-    FIELD(AXICTL, CACHE, 2, 4)
-    FIELD(AXICTL, SCATTER_GATHER, 7, 1)
-    FIELD(AXICTL, BURST, 8, 4)
-    FIELD(AXICTL, READ_CACHE, 16, 4)
-REG32(DBALO, 0x118)
-REG32(DBAHI, 0x11c)
+FIELD(AXICTL, PROT, 0, 2)
+FIELD(AXICTL, CACHE, 2, 4)
+FIELD(AXICTL, SCATTER_GATHER, 7, 1)
+FIELD(AXICTL, BURST, 8, 4)
+FIELD(AXICTL, READ_CACHE, 16, 4)
 
 FIELD(SG_ENTRY, TYPE, 0, 2)
 FIELD(SG_ENTRY, PAGE, 4, 28)
@@ -44,13 +41,19 @@ struct CoreSightETR {
 
     uint32_t axictl;
     uint64_t base;
+    Fault bus_error;
 };
 
 static bool etr_access(CoreSightTMC *tmc, uint64_t address, void *data,
                        size_t size, bool is_write)
 {
-    Object *peer = OBJECT(CORESIGHT_COMPONENT(tmc)->out[0].peer);
+    CoreSightComponent *c = CORESIGHT_COMPONENT(tmc);
+    Object *peer = OBJECT(c->out[0].peer);
 
+    if (fault_is_armed(&c->not_authorized) ||
+        (is_write && fault_fires(&CORESIGHT_ETR(tmc)->bus_error))) {
+        return false;
+    }
     if (object_dynamic_cast(peer, TYPE_CORESIGHT_CATU)) {
         return catu_access(CORESIGHT_CATU(peer), address, data, size, is_write);
     }
@@ -175,6 +178,14 @@ static void etr_reset_hold(Object *obj, ResetType type)
     s->base = 0;
 }
 
+static void etr_init(Object *obj)
+{
+    fault_init(&CORESIGHT_ETR(obj)->bus_error, obj, TRACE_FAULT_KIND_BUS_ERROR,
+               NULL);
+    fault_init(&CORESIGHT_COMPONENT(obj)->not_authorized, obj,
+               TRACE_FAULT_KIND_NOT_AUTHORIZED, NULL);
+}
+
 static void etr_realize(DeviceState *dev, Error **errp)
 {
     CoreSightETR *s = CORESIGHT_ETR(dev);
@@ -242,6 +253,7 @@ static const TypeInfo etr_types[] = {
         .name = TYPE_CORESIGHT_ETR,
         .parent = TYPE_CORESIGHT_TMC,
         .instance_size = sizeof(CoreSightETR),
+        .instance_init = etr_init,
         .class_init = etr_class_init,
     },
 };

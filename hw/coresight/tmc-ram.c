@@ -89,11 +89,16 @@ static void ram_class_init(ObjectClass *klass, void *data)
     device_class_set_props(dc, ram_properties);
 }
 
-static void etf_flush(CoreSightComponent *c, unsigned port)
+static bool etf_forwards(CoreSightComponent *c, unsigned port, uint8_t trace_id)
 {
     CoreSightSink *sink = CORESIGHT_SINK(c);
 
-    if (sink->running && sink->mode == SINK_HARDWARE_FIFO) {
+    return sink->running && sink->mode == SINK_HARDWARE_FIFO;
+}
+
+static void etf_flush(CoreSightComponent *c, unsigned port)
+{
+    if (etf_forwards(c, port, 0)) {
         atb_flush(c, 0);
     }
 }
@@ -118,6 +123,7 @@ static void etf_class_init(ObjectClass *klass, void *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
+    cc->forwards = etf_forwards;
     cc->flush = etf_flush;
     cc->integration = etf_integration;
 }

@@ -11,6 +11,7 @@
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
 #include "qemu/log.h"
+#include "hw/coresight/bench/misuse.h"
 #include "hw/coresight/tmc.h"
 #include "trace.h"
 
@@ -178,6 +179,18 @@ static void enable(CoreSightTMC *s)
     }
 }
 
+static void disable(CoreSightTMC *s)
+{
+    CoreSightSink *sink = &s->parent_obj;
+
+    /* Silicon would lose the open frame. We keep it, and say so. */
+    if (sink->running && sink->formatter.used) {
+        coresight_misuse(&sink->parent_obj, A_CTL, MISUSE_UNFLUSHED_DISABLE);
+    }
+    sink_stop(sink);
+    s->enabled = false;
+}
+
 static uint32_t status(CoreSightTMC *s)
 {
     CoreSightSink *sink = &s->parent_obj;
@@ -185,7 +198,7 @@ static uint32_t status(CoreSightTMC *s)
 
     sts = FIELD_DP32(sts, STS, FULL, is_full(s));
     sts = FIELD_DP32(sts, STS, TRIGGERED, sink->triggered);
-    sts = FIELD_DP32(sts, STS, TMC_READY, !sink->running);
+    sts = FIELD_DP32(sts, STS, TMC_READY, sink_poll_stopped(sink));
     sts = FIELD_DP32(sts, STS, FT_EMPTY, !sink->running);
     sts = FIELD_DP32(sts, STS, EMPTY, !s->level);
     sts = FIELD_DP32(sts, STS, MEM_ERR, s->memory_error);
@@ -249,8 +262,8 @@ bool tmc_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
 bool tmc_may_configure(CoreSightTMC *s, hwaddr offset)
 {
     if (s->enabled) {
-        coresight_guest_error(CORESIGHT_COMPONENT(s), "write at offset 0x%03"
-                              HWADDR_PRIx " while capture is enabled", offset);
+        coresight_misuse(CORESIGHT_COMPONENT(s), offset,
+                         MISUSE_CAPTURE_ENABLED);
     }
     return !s->enabled;
 }
@@ -325,8 +338,7 @@ bool tmc_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
         return true;
     case A_CTL:
         if (!FIELD_EX32(value, CTL, TRACE_CAPT_EN)) {
-            sink_stop(sink);
-            s->enabled = false;
+            disable(s);
         } else if (!s->enabled) {
             enable(s);
         }
@@ -378,6 +390,16 @@ static void tmc_init(Object *obj)
     };
 }
 
+static const RegisterName tmc_names[] = {
+    REGISTER_NAME(RSZ), REGISTER_NAME(STS), REGISTER_NAME(RRP),
+    REGISTER_NAME(RWP), REGISTER_NAME(TRG), REGISTER_NAME(CTL),
+    REGISTER_NAME(RWD), REGISTER_NAME(MODE), REGISTER_NAME(BUFWM),
+    REGISTER_NAME(RRPHI), REGISTER_NAME(RWPHI), REGISTER_NAME(AXICTL),
+    REGISTER_NAME(DBALO), REGISTER_NAME(DBAHI), REGISTER_NAME(FFCR),
+    REGISTER_NAME(PSCR),
+    { }
+};
+
 static const VMStateDescription vmstate_tmc_pointer = {
     .name = "coresight-tmc-pointer",
     .version_id = 1,
@@ -417,6 +439,7 @@ static void tmc_class_init(ObjectClass *klass, void *data)
     cc->read = tmc_read;
     cc->write = tmc_write;
     cc->get_fill = tmc_get_fill;
+    cc->register_names = tmc_names;
     CORESIGHT_SINK_CLASS(klass)->store = tmc_store;
     RESETTABLE_CLASS(klass)->phases.hold = tmc_reset_hold;
 }

@@ -1,5 +1,8 @@
 /*
- * The CoreSight Trace Port Interface Unit, with nothing on its pins
+ * The CoreSight Trace Port Interface Unit, with a character device on its pins
+ *
+ * The stream is whole frames. In continuous mode a sync word precedes the first
+ * and then one in every FSCR; a port that is idle sends nothing.
  *
  * It has no enable: it runs from reset until a flush or a trigger stops it,
  * and again once FFCR no longer asks for a stop.
@@ -8,7 +11,11 @@
  */
 
 #include "qemu/osdep.h"
+#include "qemu/error-report.h"
+#include "chardev/char-fe.h"
 #include "hw/coresight/sink.h"
+#include "hw/qdev-properties-system.h"
+#include "system/runstate.h"
 
 REG32(SUPPORTED_PORT_SIZES, 0x000)
 REG32(CURRENT_PORT_SIZE, 0x004)
@@ -31,15 +38,72 @@ OBJECT_DECLARE_SIMPLE_TYPE(CoreSightTPIU, CORESIGHT_TPIU)
 struct CoreSightTPIU {
     CoreSightSink parent_obj;
 
+    CharBackend chardev;
+
+    uint32_t frames_to_sync;
     uint32_t port_size;
     uint32_t fscr;
     uint8_t trigger_counter;
     uint8_t trigger_multiplier;
 };
 
+/* The guest waits for a slow reader. A capture with a hole in it is no use. */
+static bool send_to_port(CoreSightTPIU *s, const uint8_t *data, size_t size)
+{
+    if (qemu_chr_fe_write_all(&s->chardev, data, size) == size) {
+        return true;
+    }
+    error_report("%s: cannot write the trace: %s",
+                 coresight_name(CORESIGHT_COMPONENT(s)), strerror(errno));
+    qemu_system_shutdown_request_with_code(SHUTDOWN_CAUSE_HOST_ERROR,
+                                           EXIT_FAILURE);
+    return false;
+}
+
 static bool tpiu_store(CoreSightSink *sink, const uint8_t *frames, size_t size)
 {
+    static const uint8_t sync[] = { 0xff, 0xff, 0xff, 0x7f };
+    CoreSightTPIU *s = CORESIGHT_TPIU(sink);
+
+    if (!qemu_chr_fe_backend_connected(&s->chardev)) {
+        return true;
+    }
+    /* On a TPIU this bit is EnFCont. */
+    if (!FIELD_EX32(sink->ffcr, FFCR, EN_TI) || sink->bypass || !s->fscr) {
+        return send_to_port(s, frames, size);
+    }
+    for (size_t count; size; frames += count, size -= count) {
+        if (!s->frames_to_sync) {
+            s->frames_to_sync = s->fscr;
+            if (!send_to_port(s, sync, sizeof(sync))) {
+                return false;
+            }
+        }
+        count = MIN(size, (size_t)s->frames_to_sync * FORMATTER_FRAME_SIZE);
+        s->frames_to_sync -= count / FORMATTER_FRAME_SIZE;
+        if (!send_to_port(s, frames, count)) {
+            return false;
+        }
+    }
     return true;
+}
+
+static void write_ffcr(CoreSightTPIU *s, uint32_t value)
+{
+    CoreSightSink *sink = &s->parent_obj;
+    uint32_t stops = R_FFCR_STOP_ON_FL_MASK | R_FFCR_STOP_ON_TRIG_EVT_MASK;
+    bool new_format = (value ^ sink->ffcr) & FFCR_FORMAT_BITS;
+
+    /* The format can change between frames too, as there is no enable. */
+    if (new_format && !sink->formatter.used) {
+        sink->bypass = !(value & FFCR_FORMAT_BITS);
+        sink->formatter = (Formatter) { };
+    }
+    sink_write(sink, A_FFCR, value);
+    if (!sink->running && !(value & stops)) {
+        s->frames_to_sync = 0;
+        sink_start(sink);
+    }
 }
 
 static uint32_t trigger_modes(CoreSightSink *sink)
@@ -95,7 +159,6 @@ static void update_trigger_delay(CoreSightTPIU *s)
 static bool tpiu_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
 {
     CoreSightTPIU *s = CORESIGHT_TPIU(c);
-    CoreSightSink *sink = &s->parent_obj;
 
     switch (offset) {
     case A_CURRENT_PORT_SIZE:
@@ -118,11 +181,7 @@ static bool tpiu_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
         s->fscr = FIELD_EX32(value, FSCR, CYCLE_COUNT);
         return true;
     case A_FFCR:
-        sink_write(sink, offset, value);
-        if (!sink->running && !(value & (R_FFCR_STOP_ON_FL_MASK |
-                                         R_FFCR_STOP_ON_TRIG_EVT_MASK))) {
-            sink_start(sink);
-        }
+        write_ffcr(s, value);
         return true;
     default:
         return false;
@@ -134,6 +193,7 @@ static void tpiu_reset_hold(Object *obj, ResetType type)
     CoreSightTPIU *s = CORESIGHT_TPIU(obj);
 
     sink_reset_hold(obj, type);
+    s->frames_to_sync = 0;
     s->port_size = 1;
     s->fscr = RESET_FSCR;
     s->trigger_counter = 0;
@@ -149,6 +209,12 @@ static void tpiu_init(Object *obj)
     };
 }
 
+static const RegisterName tpiu_names[] = {
+    REGISTER_NAME(CURRENT_PORT_SIZE), REGISTER_NAME(TRIGGER_COUNTER),
+    REGISTER_NAME(TRIGGER_MULTIPLIER), REGISTER_NAME(FFCR), REGISTER_NAME(FSCR),
+    { }
+};
+
 static bool multiplier_is_valid(void *opaque, int version_id)
 {
     CoreSightTPIU *s = opaque;
@@ -162,6 +228,7 @@ static const VMStateDescription vmstate_tpiu = {
     .minimum_version_id = 1,
     .fields = (const VMStateField[]) {
         VMSTATE_CORESIGHT_SINK(parent_obj, CoreSightTPIU),
+        VMSTATE_UINT32(frames_to_sync, CoreSightTPIU),
         VMSTATE_UINT32(port_size, CoreSightTPIU),
         VMSTATE_UINT32(fscr, CoreSightTPIU),
         VMSTATE_UINT8(trigger_counter, CoreSightTPIU),
@@ -171,14 +238,20 @@ static const VMStateDescription vmstate_tpiu = {
     }
 };
 
+static const Property tpiu_properties[] = {
+    DEFINE_PROP_CHR("chardev", CoreSightTPIU, chardev),
+};
+
 static void tpiu_class_init(ObjectClass *klass, void *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
     cc->read = tpiu_read;
     cc->write = tpiu_write;
+    cc->register_names = tpiu_names;
     CORESIGHT_SINK_CLASS(klass)->store = tpiu_store;
     DEVICE_CLASS(klass)->vmsd = &vmstate_tpiu;
+    device_class_set_props(DEVICE_CLASS(klass), tpiu_properties);
     RESETTABLE_CLASS(klass)->phases.hold = tpiu_reset_hold;
 }
 

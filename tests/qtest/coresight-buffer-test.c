@@ -259,7 +259,7 @@ static void test_etb10_capture(void)
     assert_reg(ETB10 + STS, 0);
     assert_reg(ETB10 + RRD, RRD_EMPTY);
     writel(ETB10 + RWP, 0);
-    assert_guest_error("bad write of 0x0 at offset 0x018");
+    assert_guest_error("capture-enabled: RWP at 0x018");
 
     stop_sink(ETB10);
     assert_reg(ETB10 + STS, ETB10_STS_FT_EMPTY | ETB10_STS_ACQ_COMP);

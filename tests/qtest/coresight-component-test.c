@@ -76,7 +76,7 @@ static void test_lock_and_claim(void)
         assert_reg(base + LSR, 3);
         assert_reg(base + CLAIMSET, 0xf);
         writel(base + CLAIMSET, 2);
-        assert_guest_error("offset 0xfa0 while locked");
+        assert_guest_error("locked-write: CLAIMSET at 0xfa0");
         assert_reg(base + CLAIMCLR, 0);
 
         /* Tags are set and cleared one by one. */

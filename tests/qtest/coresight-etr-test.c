@@ -311,7 +311,7 @@ static void test_catu_registers(void)
     writel(CATU + CATU_CONTROL, 1);
     assert_reg(CATU + CATU_STATUS, 0);
     writel(CATU + CATU_MODE, 1);
-    assert_guest_error("bad write of 0x1 at offset 0x004");
+    assert_guest_error("capture-enabled: MODE at 0x004");
 
     /* So it is still in pass-through mode. */
     start_etr(ETR600, BUFFER, PAGE);
