@@ -10,6 +10,7 @@ tracebed_qtests = {
   'coresight-stm': ['coresight-util.c'],
   'coresight-trace-unit': ['coresight-util.c'],
   'coresight-trigger': ['coresight-util.c'],
+  'topology': [],
 }
 
 foreach name, sources : tracebed_qtests
