@@ -67,3 +67,18 @@ start_qemu() {
     timeout 60 qemu-system-aarch64 -display none -nodefaults -cpu "$2" \
         -smp "$3" -M "virt,dumpdtb=guest.dtb,coresight-topology=$1${4:+,$4}"
 }
+
+# bindings BLOB: its graph, less what only the hardware can tell a guest.
+bindings() {
+    tracebed topology "$1" 2> /dev/null | sed -E '1,/^$/d; s/: ptm /: etm3 /
+        s/, (moved from|pid|ram-size|scatter-gather) [^,]*//g'
+}
+
+# round_trip BLOB: the tree that QEMU writes for its guest is the same board.
+round_trip() {
+    local cpus type
+    read -r cpus type < <(tracebed topology "$1" |
+        sed -nE 's/^([0-9]+) x ([^,]+),.*/\1 \2/p')
+    start_qemu "$1" "$type" "$cpus" && bindings "$1" > board.graph &&
+        bindings guest.dtb | diff board.graph -
+}

@@ -155,6 +155,26 @@ dtc -q -o board.dtb board.dts
 start_qemu board.dtb cortex-a53 2 2>&1 | sed -n 's/.*warning: /tracebed: /p' > warnings
 check "QEMU names the same" diff err warnings
 
+check "names stay distinct, also from those with an address" gives \
+    "$(node funnel static-funnel "$(ports out a)")" \
+    "$(node funnel@20000000 funnel "$(ports in a b c)")" \
+    "bus { $(node funnel static-funnel "$(ports out b)")" \
+    "$(node cpus static-funnel "$(ports out c)") };" <<'EOF'
+funnel-1: static-funnel
+  output 0 -> 20000000.funnel input 0
+20000000.funnel: funnel
+funnel-2: static-funnel
+  output 0 -> 20000000.funnel input 1
+cpus: static-funnel
+  output 0 -> 20000000.funnel input 2
+EOF
+dtc -q -o board.dtb board.dts
+check "in the guest's tree too" round_trip board.dtb
+for blob in "$build"/share/tracebed/boards/{juno,n1,n2,tc2}.dtb \
+    "$build"/tests/boards/{all,two}-sinks.dtb; do
+    check "QEMU describes ${blob##*/} as it is" round_trip "$blob"
+done
+
 # reads_the_same FILE
 reads_the_same() {
     show "$1" && diff expected out
