@@ -265,7 +265,10 @@ void gen_trace_a32_executed(DisasContext *s)
         trace->recorded = true;
     } else if (trace->barrier || is_cp15_isb(s)) {
         gen_a32_step(s, true);
-        gen_update_pc(s, curr_insn_len(s));
+        /* gen_lookup_tb() has moved the PC on, without a note in pc_save. */
+        if (s->base.is_jmp != DISAS_EXIT) {
+            gen_update_pc(s, curr_insn_len(s));
+        }
         gen_helper_trace_barrier(tcg_env);
         if (s->base.is_jmp == DISAS_NEXT || s->base.is_jmp == DISAS_TOO_MANY) {
             s->base.is_jmp = DISAS_UPDATE_NOCHAIN;
