@@ -4,16 +4,19 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "coresight/etm3.h"
 #include "recording.h"
 
 #define PSCI_VERSION    0x84000000
 #define GICC_RPR        0x08010014
+#define A32_UDF         0xe7f000f0
+#define T32_UDF         0xde00
 #define PSR_IT          0x0600fc00
 
-/* The address that a prefetch abort returns to */
-static uint32_t resume_address(const ExceptionFrame *frame)
+static bool follows_udf(const ExceptionFrame *frame)
 {
-    return frame->r[1];
+    return frame->psr & PSR_THUMB ? ((uint16_t *)frame->pc)[-1] == T32_UDF :
+           ((uint32_t *)frame->pc)[-1] == A32_UDF;
 }
 
 bool system_exception(ExceptionFrame *frame)
@@ -23,9 +26,12 @@ bool system_exception(ExceptionFrame *frame)
         frame->pc += 4;
         frame->psr &= ~PSR_IT;
     } else if (frame->vector == VECTOR_PREFETCH_ABORT) {
-        frame->pc = resume_address(frame) & ~1;
+        /* The code below leaves the way back in r1. */
+        frame->pc = frame->r[1] & ~1;
         frame->psr &= ~(PSR_IT | PSR_THUMB);
-        frame->psr |= resume_address(frame) & 1 ? PSR_THUMB : 0;
+        frame->psr |= frame->r[1] & 1 ? PSR_THUMB : 0;
+    } else if (frame->vector == VECTOR_UNDEFINED) {
+        return follows_udf(frame);
     }
     return true;
 }
@@ -101,6 +107,9 @@ void system_round(uintptr_t seed)
     call_at_el0(exceptions_in_t32, seed);
     returns_in_a32(seed);
     returns_in_t32(seed);
+    if (!etm3_is_ptm(cs_trace_unit(cpu_number()))) {
+        failed_blx();
+    }
     write_cp15("c7, c5, 4", 0);         /* the older form of ISB */
     /* QEMU serves these itself, the second by restarting the block. */
     psci_call(PSCI_VERSION, 0, 0);

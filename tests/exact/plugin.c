@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <qemu-plugin.h>
 
-#include "list-format.h"
+#include "opcodes.h"
 
 #define MAX_CPUS 64
 
@@ -24,7 +24,6 @@
 #define SCTLR_HIGH_VECTORS  (1 << 13)
 #define PSR_AARCH32         (1 << 4)
 #define PSR_THUMB           (1 << 5)
-#define CONDITION_ALWAYS    14
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
 
@@ -184,20 +183,13 @@ static bool find_a32_exception(Cpu *cpu, uint64_t pc, const Instruction *last,
         return false;
     }
     out->exception.cause = vectors[slot].cause;
-    /* The SPSR is out of reach, so go by the block that ran last. */
-    out->exception.from_el = cpu->el;
+    /* The SPSR is out of reach. A return has most likely gone to EL0. */
+    out->exception.from_el =
+        returns_from_exception(cpu->block->isa, last->opcode) ? 0 : cpu->el;
     out->exception.return_address = vectors[slot].cause == CAUSE_TRAP ?
         cpu->pc + last->offset :
         read_register(cpu, A32_LR) - vectors[slot].lr_offset;
     return true;
-}
-
-static bool synchronizes_context(uint32_t opcode)
-{
-    return (opcode & 0xfffff0ff) == 0xd50330df ||       /* A64 ISB */
-           (opcode & 0xfffff000) == 0xd69f0000 ||       /* ERET, ERETAx */
-           (opcode & 0xfffffff0) == 0xf57ff060 ||       /* A32 ISB */
-           (opcode & 0xfff0ffff) == 0x8f60f3bf;         /* T32 ISB */
 }
 
 static void update_context(Cpu *cpu)
@@ -239,7 +231,8 @@ static void finish_block(Cpu *cpu, unsigned count, uint64_t pc, unsigned el)
     if (taken) {
         put(cpu, exception);
     }
-    if (taken || el != cpu->el || synchronizes_context(last->opcode)) {
+    if (taken || el != cpu->el ||
+        synchronizes_context(cpu->block->isa, last->opcode)) {
         update_context(cpu);
     }
 }
@@ -323,15 +316,6 @@ static void on_order_mark(unsigned index, void *opaque)
     }
 }
 
-static bool condition_holds(unsigned condition, uint32_t psr)
-{
-    bool n = psr >> 31 & 1, z = psr >> 30 & 1;
-    bool c = psr >> 29 & 1, v = psr >> 28 & 1;
-    bool even[] = { z, c, n, v, c && !z, n == v, !z && n == v };
-
-    return even[condition / 2] != (condition & 1);
-}
-
 static void on_conditional(unsigned index, void *opaque)
 {
     unsigned position = GPOINTER_TO_UINT(opaque) >> 4;
@@ -341,19 +325,6 @@ static void on_conditional(unsigned index, void *opaque)
     if (cpu->file && !condition_holds(condition, read_register(cpu, CPSR))) {
         put(cpu, (Record) { RECORD_FAILED, .failed_index = position });
     }
-}
-
-/* The condition that an IT block gives @insn. Advances @it, the ITSTATE. */
-static unsigned t32_condition(const Instruction *insn, uint8_t *it)
-{
-    unsigned condition = *it & 0xf ? *it >> 4 : CONDITION_ALWAYS;
-
-    if (insn->size == 2 && insn->opcode >> 8 == 0xbf && (insn->opcode & 0xf)) {
-        *it = insn->opcode;
-    } else {
-        *it = *it & 7 ? (*it & 0xe0) | (*it << 1 & 0x1f) : 0;
-    }
-    return condition;
 }
 
 static Isa current_isa(Cpu *cpu, uint64_t pc)
@@ -398,7 +369,7 @@ static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
                 handle, on_order_mark, QEMU_PLUGIN_CB_NO_REGS, NULL);
         }
         condition = block->isa == ISA_A32 ? insn->opcode >> 28 :
-                    block->isa == ISA_T32 ? t32_condition(insn, &it) :
+                    block->isa == ISA_T32 ? t32_condition(insn->opcode, &it) :
                     CONDITION_ALWAYS;
         if (condition < CONDITION_ALWAYS) {
             qemu_plugin_register_vcpu_insn_exec_cb(

@@ -18,8 +18,8 @@ build/tests/exact-check: $(call exact-objects,capture perf-data decode) \
 	@mkdir -p $(@D)
 	$(CC) $^ $(EXACT_LIBS) -o $@
 
-build/tests/list-plugin.so: tests/exact/plugin.c tests/exact/list-format.h \
-		tests/exact/marks.h | check-packages
+build/tests/list-plugin.so: $(addprefix tests/exact/, \
+		plugin.c list-format.h marks.h opcodes.h) | check-packages
 	@mkdir -p $(@D)
 	$(EXACT_CC) -shared -fPIC \
 		-isystem "$$(scripts/qemu-source.sh)/include/qemu" $< -o $@

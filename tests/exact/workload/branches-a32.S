@@ -195,10 +195,12 @@ arm_branches:
         .type   thumb_branches, %function
 thumb_branches:
         prologue
+        blx     arm_leaf
+        cmp     r0, r0
+        when    eq, blx, arm_leaf
         .irp    cond, al, lt
         common  thumb, arm, \cond
         shuffle
-        when    \cond, blx, arm_leaf
         and     r2, r0, #1
         when    \cond, tbb, [pc, r2]
         /* If that fails, the table runs as a harmless shift into r2. */
@@ -249,5 +251,13 @@ thumb_branches:
 1:      epilogue thumb
         .size   branches, . - branches
 branches_end:
+
+        .global failed_blx
+        .type   failed_blx, %function
+failed_blx:
+        push    {r4, lr}
+        cmp     r0, r0
+        when    ne, blx, arm_leaf
+        pop     {r4, pc}
 
         .section .note.GNU-stack, "", %progbits

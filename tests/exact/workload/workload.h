@@ -29,6 +29,12 @@ extern const char branches_begin[], branches_end[];
 void branches_pauth(uintptr_t seed);
 void branches_hbc_wfxt(uintptr_t seed);
 
+/*
+ * A T32 BLX to a label, which fails its condition. It is apart because
+ * OpenCSD's PTM decoder changes to A32 after it, in spite of the N atom.
+ */
+void failed_blx(void);
+
 /* What a compiler makes: a sort, an interpreter and recursion. */
 void compute(uintptr_t seed);
 
