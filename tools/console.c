@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "tools/console.h"
+#include "tools/faults.h"
 
 /* Enough for an oops with its registers and the panic that follows. */
 #define TAIL_LINES 80
@@ -22,6 +23,7 @@ static void end_line(Console *console)
     const char *panic = strstr(line, PANIC_START);
 
     console->length = 0;
+    faults_see_console_line(line);
     if (panic && !console->panic) {
         console->panic = g_strdup(panic + strlen(PANIC_START));
     }

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "tools/custom.h"
+#include "tools/faults.h"
 #include "tools/session.h"
 
 #define SHARING_HELP \
@@ -117,6 +118,8 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
     g_autofree char *timeout = NULL;
     g_autofree char *directory = NULL;
     g_auto(GStrv) qemu_args = NULL;
+    g_auto(GStrv) faults = NULL;
+    gboolean strict = false;
     g_autoptr(Board) board = NULL;
     /* As file names, values are taken as they are in any locale. */
     const GOptionEntry entries[] = {
@@ -143,6 +146,11 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
           "Wait for gdb before the first instruction" },
         { "imc-catalog", 0, 0, G_OPTION_ARG_FILENAME, &imc_catalog,
           "On POWER, the IMC catalog to use, as .dts or .dtb", "FILE" },
+        { "fault", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &faults,
+          "Make the trace hardware misbehave; may be repeated",
+          "NAME[,device=NAME...]" },
+        { "strict", 0, 0, G_OPTION_ARG_NONE, &strict,
+          "Fail, with status 122, on misuse or a kernel warning" },
         { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
           "Give up after this long, boot included", "SECONDS" },
         { "qemu-arg", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &qemu_args,
@@ -180,7 +188,8 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
     if (options.qemu.kernel) {
         check_kernel(options.qemu.kernel, board->platform);
     }
-    return session_run(&options);
+    faults_apply(faults, strict, &options.qemu);
+    return faults_report(session_run(&options));
 }
 
 int run_main(int argc, char **argv)

@@ -40,6 +40,7 @@
 
 /* Exit statuses of tracebed's own. The last four are timeout(1)'s. */
 enum {
+    STATUS_STRICT = 122,
     STATUS_PANIC = 123,
     STATUS_TIMEOUT = 124,
     STATUS_FAILURE = 125,

@@ -327,6 +327,45 @@ static void test_tpiu(void)
     assert_reg(TPIU + FFSR, 0);
 }
 
+/* What a TPIU sends for 40 words, with FFCR set to @format. */
+static GByteArray *read_port(uint32_t format)
+{
+    g_autofree char *path = NULL, *option = NULL;
+    char *bytes;
+    size_t size;
+
+    close(g_file_open_tmp("coresight-tpiu-XXXXXX", &path, NULL));
+    option = g_strdup_printf("-chardev file,id=port,path='%s' "
+                             "-global coresight-tpiu.chardev=port", path);
+    restart_board(option);
+    g_byte_array_set_size(sent_trace(0), 0);
+    open_paths();
+    writel(TPIU + TPIU_FSCR, 4);
+    writel(TPIU + FFCR, format);
+    send_trace(0, 40);
+    stop_sink(TPIU);
+
+    g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+    unlink(path);
+    return g_byte_array_new_take((uint8_t *)bytes, size);
+}
+
+static void test_tpiu_port(void)
+{
+    g_autoptr(GByteArray) normal = read_port(FFCR_FORMAT);
+    g_autoptr(GByteArray) continuous = NULL;
+
+    assert_all_trace(normal, 0);
+
+    /* Continuous mode has a sync word before every four frames. */
+    continuous = read_port(FFCR_MARK_TRIGGERS);
+    for (int at = 0; at < continuous->len; at += 4 * 16) {
+        g_assert_cmphex(ldl_le_p(continuous->data + at), ==, 0x7fffffff);
+        g_byte_array_remove_range(continuous, at, 4);
+    }
+    assert_all_trace(continuous, 0);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -342,5 +381,6 @@ int main(int argc, char **argv)
     add_board_test("etb10/capture", test_etb10_capture);
     add_board_test("etb10/wrap", test_etb10_wrap);
     add_board_test("tpiu/registers", test_tpiu);
+    add_board_test("tpiu/port", test_tpiu_port);
     return g_test_run();
 }

@@ -6,6 +6,7 @@ tracebed_qtests = {
   'coresight-component': ['coresight-util.c'],
   'coresight-cpu-debug': ['coresight-util.c'],
   'coresight-etr': ['coresight-util.c'],
+  'coresight-fault': ['coresight-util.c'],
   'coresight-link': ['coresight-util.c'],
   'coresight-stm': ['coresight-util.c'],
   'coresight-trace-unit': ['coresight-util.c'],
