@@ -4,9 +4,13 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "tools/boot-code.h"
 
@@ -100,6 +104,7 @@ void boot_code_init(BootCode *boot, const char *directory)
         .name = g_strdup_printf("tracebed-%s-%08x", time, g_random_int()),
         .directory = directory,
         .start_time = g_date_time_to_unix(now),
+        .fd = -1,
     };
 }
 
@@ -132,6 +137,47 @@ void boot_code_prepare(BootCode *boot)
     boot->needs_kernel = g_hash_table_lookup(boots, boot->name);
 }
 
+static bool start_file(BootCode *boot, const char *text, size_t size)
+{
+    static const char *const files[] = {
+        "kallsyms", "kcore", "modules", "vdso", NULL
+    };
+    g_autofree char *name = g_strndup(text, size);
+    g_autofree char *path = g_build_filename(boot->partial, name, NULL);
+
+    close(boot->fd);
+    errno = EINVAL;
+    boot->fd = g_strv_contains(files, name) ?
+               open(path, O_WRONLY | O_CREAT | O_EXCL, 0666) : -1;
+    return boot->fd >= 0;
+}
+
+void boot_code_receive(BootCode *boot, MessageType type, const void *payload,
+                       size_t size)
+{
+    uint32_t hole = 0;
+    bool done;
+
+    if (!boot->partial) {
+        return;
+    }
+    if (type == MSG_FILE) {
+        done = start_file(boot, payload, size);
+    } else if (type == MSG_FILE_HOLE) {
+        memcpy(&hole, payload, MIN(size, sizeof(hole)));
+        done = lseek(boot->fd, GUINT32_FROM_LE(hole), SEEK_CUR) >= 0;
+    } else {
+        /* That is what a short write means. */
+        errno = ENOSPC;
+        done = write(boot->fd, payload, size) == size;
+    }
+    if (!done) {
+        report("cannot keep the guest's code in %s: %m", boot->partial);
+        remove_tree(boot->partial);
+        g_clear_pointer(&boot->partial, g_free);
+    }
+}
+
 void boot_code_finish(BootCode *boot, bool complete)
 {
     g_autofree char *store = g_build_filename(boot->directory, STORE, NULL);
@@ -142,6 +188,7 @@ void boot_code_finish(BootCode *boot, bool complete)
     } else if (boot->partial) {
         remove_tree(boot->partial);
     }
+    close(boot->fd);
     g_free(boot->partial);
     g_free(boot->name);
 }

@@ -16,14 +16,18 @@ typedef struct BootCode {
     char *name;
     const char *directory;
     gint64 start_time;          /* in seconds */
-    char *partial;              /* for the guest to fill; NULL if not needed */
+    char *partial;              /* the folder being filled, or NULL */
     bool needs_kernel;
+    int fd;                     /* the file being written */
 } BootCode;
 
 void boot_code_init(BootCode *boot, const char *directory);
-/* After the command: look for its recordings, and set the last two fields. */
+/* After the command: set partial and needs_kernel if it left a recording. */
 void boot_code_prepare(BootCode *boot);
-/* Keep what the guest wrote if it is @complete, and free the fields. */
+/* Take a MSG_FILE, MSG_FILE_DATA or MSG_FILE_HOLE. Warns if it cannot. */
+void boot_code_receive(BootCode *boot, MessageType type, const void *payload,
+                       size_t size);
+/* Keep what the guest sent if it is @complete, and free the fields. */
 void boot_code_finish(BootCode *boot, bool complete);
 
 /* The folder kept for @recording, which is at @path; NULL if there is none. */

@@ -119,9 +119,9 @@ static void finish(Session *s)
     boot_code_prepare(&s->boot);
     if (s->boot.partial) {
         custom_keep_links(&s->options->qemu, s->boot.partial);
-        send_text(s, MSG_KEEP_VDSO, s->boot.partial);
+        send_text(s, MSG_KEEP_VDSO, "");
         if (s->boot.needs_kernel) {
-            send_text(s, MSG_KEEP_KERNEL, s->boot.partial);
+            send_text(s, MSG_KEEP_KERNEL, "");
         }
     }
     send_text(s, MSG_FINISH, "");
@@ -132,7 +132,8 @@ static void finish(Session *s)
 static void handle_message(Session *s, uint32_t type, const guint8 *payload,
                            size_t size)
 {
-    if (type == MSG_READY && s->stage == STAGE_BOOTING) {
+    if (type == MSG_READY && s->stage != STAGE_FINISHING) {
+        /* Also after a reset, if the user has QEMU allow them. */
         start_command(s);
     } else if (type == MSG_STDOUT || type == MSG_STDERR) {
         s->output_fd = type == MSG_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
@@ -142,6 +143,9 @@ static void handle_message(Session *s, uint32_t type, const guint8 *payload,
     } else if (type == MSG_EXITED && size && s->stage == STAGE_RUNNING) {
         s->status = payload[0];
         finish(s);
+    } else if (type == MSG_FILE || type == MSG_FILE_DATA ||
+               type == MSG_FILE_HOLE) {
+        boot_code_receive(&s->boot, type, payload, size);
     } else if (type == MSG_FINISHED && s->stage == STAGE_FINISHING) {
         s->outcome = OUTCOME_FINISHED;
     } else if (type == MSG_FAILED) {

@@ -9,7 +9,7 @@
  *   both: input, output and signals, until
  *   init: EXITED
  *   host: KEEP_VDSO and KEEP_KERNEL if a recording needs them, then FINISH
- *   init: FINISHED
+ *   init: the files to keep, then FINISHED
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -59,8 +59,8 @@ typedef enum MessageType {
     MSG_START,
     MSG_INPUT,          /* empty at the end; one at a time, see INPUT_TAKEN */
     MSG_INTERRUPT,
-    MSG_KEEP_VDSO,      /* a folder to write to */
-    MSG_KEEP_KERNEL,    /* likewise */
+    MSG_KEEP_VDSO,
+    MSG_KEEP_KERNEL,
     MSG_FINISH,
 
     /* From init */
@@ -69,6 +69,9 @@ typedef enum MessageType {
     MSG_STDERR,
     MSG_INPUT_TAKEN,
     MSG_EXITED,         /* number: the status as a shell would give it */
+    MSG_FILE,           /* the name of a file to keep, which follows in: */
+    MSG_FILE_DATA,
+    MSG_FILE_HOLE,      /* number: bytes to skip */
     MSG_FINISHED,
     MSG_FAILED,         /* why init gives up */
 } MessageType;

@@ -90,17 +90,19 @@ check "a power-off is no success" fails 125 "powered off or reset" \
 
 # One boot for all that passes through, with another running beside it.
 mkdir 'odd, "name"' beside
-head -c 3000000 /dev/urandom > input
+head -c 1000000 /dev/urandom > input
 words=('' 'a b' "\$HOME" '*' $'new\nline' $'\xff' --help -- "'\"\\")
 from beside "${run[@]}" -- sh -c 'cat > own; ls' <<< other > beside.out &
 # shellcheck disable=SC2016  # The guest expands it.
 from 'odd, "name"' "${run[@]}" --kernel "$kernel" -- sh -c '
     printf "[%s]" "$@" > words; pwd > directory; ls -A .. > parent
-    tee copy; cat copy > /dev/stderr; sleep 1000 & exit 42' - "${words[@]}" \
+    while :; do ls -l > /dev/null; done &
+    tee copy; cat copy > /dev/stderr; exit 42' - "${words[@]}" \
     < input > out 2> err
 check "the exit status passes through" equal $? 42
 check "stdin and stdout are binary-safe, with no noise" cmp input out
 check "so is stderr" cmp input err
+check "so is a shared file, though listed as it is written" cmp input odd*/copy
 check "arguments arrive unchanged" cmp odd*/words <(printf '[%s]' "${words[@]}")
 check "the directory has the same path" \
     equal "$(cat odd*/directory)" "$(pwd -P)/odd, \"name\""

@@ -73,10 +73,10 @@ static void read_all(void *data, size_t size)
     }
 }
 
-bool write_all(int fd, const void *data, size_t size)
+static bool write_all(const void *data, size_t size)
 {
     while (size) {
-        ssize_t count = write(fd, data, size);
+        ssize_t count = write(channel_fd, data, size);
 
         if (count < 0) {
             return false;
@@ -110,11 +110,16 @@ void channel_send(MessageType type, const void *payload, size_t size)
 {
     MessageHeader header = { htole32(type), htole32(size) };
 
-    if (!write_all(channel_fd, &header, sizeof(header)) ||
-        !write_all(channel_fd, payload, size)) {
+    if (!write_all(&header, sizeof(header)) || !write_all(payload, size)) {
         channel_fd = -1;
         fail("cannot write to the host: %m");
     }
+}
+
+void channel_send_number(MessageType type, uint32_t number)
+{
+    number = htole32(number);
+    channel_send(type, &number, sizeof(number));
 }
 
 void fail(const char *format, ...)

@@ -36,7 +36,7 @@ extern int channel_fd;
 bool channel_open(void);
 Message channel_receive(void);
 void channel_send(MessageType type, const void *payload, size_t size);
-bool write_all(int fd, const void *data, size_t size);
+void channel_send_number(MessageType type, uint32_t number);
 /* Tell the host, or failing that the console, and stop. */
 _Noreturn void fail(const char *format, ...) PRINTF_LIKE;
 /* A string that is never freed. */
@@ -45,8 +45,8 @@ char *format(const char *format, ...) PRINTF_LIKE;
 /* command.c: run it to its end, relaying its input and output. */
 uint32_t command_run(const Command *command);
 
-/* keep.c: write what the host's perf needs of this boot into @folder. */
-void keep_vdso(const char *folder);
-void keep_kernel(const char *folder);
+/* keep.c: send the host what its perf needs of this boot. */
+void keep_vdso(void);
+void keep_kernel(void);
 
 #endif

@@ -29,31 +29,20 @@ typedef struct Range {
     unsigned long start, end;
 } Range;
 
-typedef struct Output {
-    char *path;
-    int fd;
-} Output;
-
-static Output create(const char *folder, const char *name)
+static void start_file(const char *name)
 {
-    Output output = { format("%s/%s", folder, name) };
-
-    output.fd = open(output.path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
-    if (output.fd < 0) {
-        fail("cannot create %s: %m", output.path);
-    }
-    return output;
+    channel_send(MSG_FILE, name, strlen(name));
 }
 
-static void append(Output output, const void *data, size_t size)
+static void append(const void *data, size_t size)
 {
-    if (!write_all(output.fd, data, size) || fsync(output.fd)) {
-        fail("cannot write %s: %m", output.path);
+    for (size_t done = 0; done < size; done += MAX_PAYLOAD) {
+        channel_send(MSG_FILE_DATA, data + done, MIN(size - done, MAX_PAYLOAD));
     }
 }
 
 /* Copy a file of /proc, and return its text; empty if there is none. */
-static char *keep_proc_file(const char *folder, const char *name)
+static char *keep_proc_file(const char *name)
 {
     int fd = open(format("/proc/%s", name), O_RDONLY);
     size_t size = 0, capacity = 0;
@@ -72,7 +61,8 @@ static char *keep_proc_file(const char *folder, const char *name)
         size += MAX(count, 0);
     } while (count > 0);
     text[size] = '\0';
-    append(create(folder, name), text, size);
+    start_file(name);
+    append(text, size);
     return text;
 }
 
@@ -123,9 +113,9 @@ static Segment find_segment(int kcore, const FileHeader *header, Range range)
     return (Segment) { .p_type = PT_NULL };
 }
 
-static void copy_segment(int kcore, const Segment *segment, Output output)
+static void copy_segment(int kcore, const Segment *segment)
 {
-    static char data[1 << 20];
+    static char data[MAX_PAYLOAD];
 
     for (size_t done = 0; done < segment->p_filesz; done += sizeof(data)) {
         size_t size = MIN(sizeof(data), segment->p_filesz - done);
@@ -133,7 +123,7 @@ static void copy_segment(int kcore, const Segment *segment, Output output)
         if (pread(kcore, data, size, segment->p_offset + done) != size) {
             fail("cannot read /proc/kcore: %m");
         }
-        append(output, data, size);
+        append(data, size);
     }
 }
 
@@ -142,11 +132,12 @@ static void copy_segment(int kcore, const Segment *segment, Output output)
  * arm64's modules are just below. So there one segment spans both, with a hole
  * in the file.
  */
-static void write_kcore(Output output, int kcore, FileHeader header,
-                        Segment kernel, Segment modules)
+static void write_kcore(int kcore, FileHeader header, Segment kernel,
+                        Segment modules)
 {
     Segment to[] = { modules, kernel };
-    bool joined = modules.p_filesz && modules.p_vaddr < kernel.p_vaddr &&
+    bool joined = modules.p_filesz &&
+                  modules.p_vaddr + modules.p_filesz <= kernel.p_vaddr &&
                   kernel.p_vaddr - modules.p_vaddr <= MAX_HOLE;
     size_t distance = joined ? kernel.p_vaddr - modules.p_vaddr
                              : modules.p_filesz;
@@ -158,17 +149,18 @@ static void write_kcore(Output output, int kcore, FileHeader header,
     if (joined) {
         to[0].p_filesz = to[0].p_memsz = distance + kernel.p_filesz;
     }
-    append(output, &header, sizeof(header));
-    append(output, to, sizeof(to));
-    copy_segment(kcore, &modules, output);
-    lseek(output.fd, to[1].p_offset, SEEK_SET);
-    copy_segment(kcore, &kernel, output);
+    start_file("kcore");
+    append(&header, sizeof(header));
+    append(to, sizeof(to));
+    copy_segment(kcore, &modules);
+    channel_send_number(MSG_FILE_HOLE, distance - modules.p_filesz);
+    copy_segment(kcore, &kernel);
 }
 
-void keep_kernel(const char *folder)
+void keep_kernel(void)
 {
-    char *kallsyms = keep_proc_file(folder, "kallsyms");
-    char *modules = keep_proc_file(folder, "modules");
+    char *kallsyms = keep_proc_file("kallsyms");
+    char *modules = keep_proc_file("modules");
     Range text = {
         symbol_address(kallsyms, "_stext"), symbol_address(kallsyms, "_etext")
     };
@@ -177,21 +169,20 @@ void keep_kernel(const char *folder)
 
     /* 32-bit Arm has no kcore. */
     if (read(kcore, &header, sizeof(header)) == sizeof(header)) {
-        write_kcore(create(folder, "kcore"), kcore, header,
-                    find_segment(kcore, &header, text),
+        write_kcore(kcore, header, find_segment(kcore, &header, text),
                     find_segment(kcore, &header, module_range(modules)));
     }
     free(kallsyms);
     free(modules);
 }
 
-void keep_vdso(const char *folder)
+void keep_vdso(void)
 {
     const FileHeader *vdso = (void *)getauxval(AT_SYSINFO_EHDR);
 
     /* Its section headers come last. */
     if (vdso) {
-        append(create(folder, "vdso"), vdso,
-               vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize);
+        start_file("vdso");
+        append(vdso, vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize);
     }
 }

@@ -7,7 +7,6 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -130,7 +129,7 @@ static void mount_own_modules(void)
 {
     if (access(OWN_INDEX_FOLDER, F_OK) == 0 &&
         (!mount_at(OWN_MODULES_FOLDER, MODULES_MOUNT_TAG, "9p", MS_RDONLY,
-                   OPTIONS_9P ",cache=mmap") ||
+                   OPTIONS_9P ",cache=mmap,directio,noxattr") ||
          !mount_at("/usr/lib/modules", OWN_INDEX_FOLDER, NULL, MS_BIND, NULL))) {
         fail("cannot mount the kernel's modules: %m");
     }
@@ -199,11 +198,10 @@ static void finish(void)
         Message message = channel_receive();
 
         if (message.type == MSG_KEEP_VDSO) {
-            keep_vdso(message.text);
+            keep_vdso();
         } else if (message.type == MSG_KEEP_KERNEL) {
-            keep_kernel(message.text);
+            keep_kernel();
         } else if (message.type == MSG_FINISH) {
-            sync();
             channel_send(MSG_FINISHED, NULL, 0);
         }
     }
@@ -233,14 +231,17 @@ int main(void)
     pin_perf_hooks();
 
     receive_command(&command);
-    /* perf record maps its file, writable. */
+    /*
+     * perf record maps its file, which takes cache=mmap. Writes must bypass
+     * that cache: a stat() of a file with cached writes can corrupt it.
+     */
     if (!mount_at(command.directory, WORK_MOUNT_TAG, "9p", 0,
-                  OPTIONS_9P ",cache=mmap") ||
+                  OPTIONS_9P ",cache=mmap,directio,noxattr") ||
         chdir(command.directory)) {
         fail("cannot share %s with the guest: %m", command.directory);
     }
-    status = htole32(command_run(&command));
+    status = command_run(&command);
     sync();
-    channel_send(MSG_EXITED, &status, sizeof(status));
+    channel_send_number(MSG_EXITED, status);
     finish();
 }
