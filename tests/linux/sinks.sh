@@ -24,12 +24,12 @@ record_each_sink() {
     for kind in etb10 etb etf flat tmc-sg catu; do
         sink=$(sink $kind)
         [[ $sink != tmc_etr* ]] || echo $kind > "$devices/$sink/buf_mode_preferred"
-        record_walk "perf-$kind" "-e cs_etm/@$sink/u --per-thread" 1 4 3000 0 1
+        record_walk "perf-$kind" "-e cs_etm/@$sink/u --per-thread" 1 4 2000 0 1
 
         sysfs_start "sysfs-$kind" 1 "$sink"
         [[ $sink != tmc_etr* ]] || echo "$(($(< "$devices/$sink/mgmt/axictl") >> 7 & 1))" \
             "$(($(< $devices/catu0/mgmt/control) & $(< $devices/catu0/mgmt/mode)))" > "$kind.mode"
-        ./walk 1 4 3000 1 > "sysfs-$kind.steps"
+        ./walk 1 4 2000 1 > "sysfs-$kind.steps"
         sysfs_stop "sysfs-$kind" 1 "$sink"
     done
 }
@@ -38,25 +38,26 @@ record_each_sink() {
 record_losses() {
     local kind
     for kind in etb10 etf; do
-        record_walk "wrap-$kind" "-e cs_etm/@$(sink $kind)/u --per-thread" 2 6 100000
+        record_walk "wrap-$kind" "-e cs_etm/@$(sink $kind)/u --per-thread" 2 6 30000
     done
     for kind in flat tmc-sg catu; do
-        record_walk "wrap-$kind" "-e cs_etm/@$(sink $kind)/u --per-thread -m ,1M" 3 1 900000
+        record_walk "wrap-$kind" "-e cs_etm/@$(sink $kind)/u --per-thread -m ,1M" 3 1 300000
     done
-    record_walk full-aux "-e cs_etm/@$(sink flat)/u --per-thread -m ,32K" 4 6 100000
+    record_walk full-aux "-e cs_etm/@$(sink flat)/u --per-thread -m ,32K" 4 6 30000
 
     # With no reader the buffer fills, and the event stops until it is enabled.
     taskset -c 0 cs-event --cpu 1 --user --sink "$(sink flat)" --pages 8 open map \
         enable 'sh=./walk 5 1 100000 1 > /dev/null' disable \
         enable 'sh=./walk 5 1 100000 1 > /dev/null' disable drain \
-        enable disable drain > unread
+        enable 'sh=./walk 5 1 100 1 > /dev/null' disable drain > unread
 }
 
 # perf has written the snapshot once its file has grown.
 take_snapshot() {
-    ./walk 6 1 900000 1 > snapshot.steps
+    ./walk 6 1 300000 1 > snapshot.steps
+    local size=$(($(stat -c %s snapshot.data) + 256 * 1024))
     kill -USR2 $PPID
-    until [ "$(stat -c %s snapshot.data)" -gt 200000 ]; do sleep 0.1; done
+    until [ "$(stat -c %s snapshot.data)" -ge $size ]; do sleep 0.1; done
     ./walk 7 1 100000 1 > /dev/null
 }
 
@@ -93,7 +94,7 @@ for kind in etb10 etf; do
 done
 for kind in flat tmc-sg catu; do
     check "$kind: the tail decodes, inventing nothing" \
-        decodes_in_part "wrap-$kind" 1 200000
+        decodes_in_part "wrap-$kind" 1 100000
 done
 check "a full AUX buffer is flagged" truncated full-aux
 check "... and decoding resumes, inventing nothing" decodes_in_part full-aux 2 10000

@@ -25,19 +25,25 @@ record_walk() {
     perf record -o "$name.data" $options -- ./walk "$@" > "$name.steps"
 }
 
+# In the guest. save_registers NAME CPU: what raw_steps needs of the ETM.
+save_registers() {
+    local etm=/sys/bus/coresight/devices/etm$2 register
+    for register in "$etm"/trcidr/trcidr{0,1,2,8,9,10,11,12,13} \
+        "$etm"/mgmt/trc{config,traceid,authstatus}; do
+        echo "${register##*/}=$(< "$register")"
+    done > "$1.registers"
+}
+
 # In the guest. sysfs_start NAME CPU SINK
 # Trace the addresses in the file "range" through sysfs, which knows no process.
 sysfs_start() {
-    local devices=/sys/bus/coresight/devices register
+    local devices=/sys/bus/coresight/devices
     local etm=$devices/etm$2
     echo 0 > "$etm/addr_idx"
     cat range > "$etm/addr_range"
     echo 1 > "$devices/$3/enable_sink"
     echo 1 > "$etm/enable_source"
-    for register in "$etm"/trcidr/trcidr{0,1,2,8,9,10,11,12,13} \
-        "$etm"/mgmt/trc{config,traceid,authstatus}; do
-        echo "${register##*/}=$(< "$register")"
-    done > "$1.registers"
+    save_registers "$1" "$2"
 }
 
 # In the guest. sysfs_stop NAME CPU SINK

@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Many recordings on all six of juno's CPUs, among hotplug and system resets.
+# RECORDINGS sets how many.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/linux/walk.sh
+. "$(dirname "$0")/walk.sh"
+
+guest_timeout=${GUEST_TIMEOUT:-7200}
+guest_programs arm64 walk
+boots=4
+echo $(((${RECORDINGS:-1000} + boots - 1) / boots)) > per-boot
+echo $boots > boots-left
+
+# record_once NUMBER: the trace and the steps are added to that CPU's.
+record_once() {
+    local cpu=$(($1 % 6)) sinks=(tmc_etr0 tmc_etf0)
+    taskset -c $(((cpu + 1) % 6)) cs-event --cpu $cpu --user --output /tmp/raw \
+        --sink "${sinks[$1 / 6 % 2]}" --pages 16 open map enable \
+        "sh=/tmp/walk $RANDOM 1 300 $cpu >> cpu$cpu.steps" disable drain >> records
+    cat /tmp/raw >> cpu$cpu.raw
+}
+
+# This starts afresh after each reset, which comes in the middle of a recording.
+soak() {
+    local left=$(($(< boots-left) - 1)) count number online cpu
+    count=$(< per-boot)
+    cp walk /tmp
+    for ((number = 0; number < count; number++)); do
+        record_once $number
+        if ((number % 10 == 5)); then
+            online=/sys/devices/system/cpu/cpu$((1 + number / 10 % 5))/online
+            echo 0 > $online
+            echo 1 > $online
+        fi
+    done
+    for cpu in {0..5}; do
+        save_registers "cpu$cpu" "$cpu"
+    done
+    dmesg --raw >> all-dmesg.txt
+    echo $left > boots-left
+    echo "boot done"
+    read -r _
+    [ $left -eq 0 ] ||
+        cs-event --cpu 0 open map enable 'sh=echo b > /proc/sysrq-trigger'
+}
+
+# In KiB, less the guest's RAM and the translated code, which fill by design.
+qemu_memory() {
+    awk '/^[0-9a-f]+-/ { code = $2 ~ /x/ } /^Size:/ { ram = $2 >= 1048576 }
+        /^(Anonymous|Swap):/ && !code && !ram { sum += $2 } END { print sum }' \
+        "/proc/$(< qemu.pid)/smaps"
+}
+
+run_soak() {
+    mkfifo go
+    in_guest soak --qemu-arg -action --qemu-arg reboot=reset \
+        --qemu-arg -pidfile --qemu-arg qemu.pid 0<> go |
+        while read -r _; do
+            qemu_memory >> memory
+            echo > go
+        done
+}
+
+check "the soak ends" run_soak
+check "every recording was made, and is complete" \
+    equal "$(grep -c ' complete$' records)" $((boots * $(cat per-boot)))
+mv all-dmesg.txt dmesg.txt
+check "there were $boots boots" equal "$(grep -c 'Linux version' dmesg.txt)" $boots
+check "no driver warns" no_kernel_warning
+for cpu in {0..5}; do
+    check "CPU $cpu's recordings all decode exactly" decodes_exactly "cpu$cpu"
+done
+echo "# QEMU's own memory after each boot, in KiB: $(xargs < memory)"
+check "QEMU's memory is flat after the second boot" \
+    within "$(tail -n 1 memory)" 1 $(($(sed -n 2p memory) * 110 / 100))
+
+finish
