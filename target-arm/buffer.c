@@ -17,7 +17,6 @@ FIELD(MDCR, TB_NO_TRAP, 24, 1)
 FIELD(MDCR, TB_LOWER, 25, 1)    /* EL1 owns it; Non-secure state owns it */
 
 #define TRBIDR_NOT_PROGRAMMABLE BIT(4)
-#define FSC_EXTERNAL_ABORT 0x10
 
 static bool other_state_owns(CPUARMState *env)
 {
@@ -89,10 +88,7 @@ bool arm_trace_buffer_store(ARMTracePort *port, uint64_t address, bool physical,
     attrs.memory = true;
     if (address_space_write(arm_addressspace(CPU(port->cpu), attrs),
                             result.f.phys_addr, attrs, data, size)) {
-        *fault = (ARMTraceFault) {
-            .external = true,
-            .status = FSC_EXTERNAL_ABORT,
-        };
+        *fault = ARM_TRACE_EXTERNAL_ABORT;
         return false;
     }
     return true;

@@ -8,6 +8,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "hw/coresight/bench/power-down.h"
 #include "internal.h"
 #include "internals.h"
 
@@ -241,6 +242,16 @@ void arm_trace_after_return(CPUARMState *env)
     }
 }
 
+/* QEMU serves PSCI's CPU_SUSPEND as a WFI, while it handles the call. */
+static bool is_powering_down(CPUARMState *env)
+{
+    int exception = env_cpu(env)->exception_index;
+
+    return (exception == EXCP_HVC || exception == EXCP_SMC) &&
+           ((is_a64(env) ? env->xregs[1] : env->regs[1]) &
+            PSCI_POWER_STATE_POWER_DOWN);
+}
+
 void arm_trace_before_sleep(CPUARMState *env)
 {
     ARMTracePort *port = env->hwtrace.port;
@@ -248,6 +259,9 @@ void arm_trace_before_sleep(CPUARMState *env)
     if (env->hwtrace.active) {
         arm_trace_drain(port);
         port->ops->idle(port->unit);
+    }
+    if (port && is_powering_down(env)) {
+        port->ops->power_down(port->unit);
     }
 }
 

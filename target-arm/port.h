@@ -47,6 +47,8 @@ typedef struct ARMTraceUnitOps {
     void (*idle)(void *unit);
     /* Answer arm_trace_request_update(). The BQL is held. */
     void (*update)(void *unit);
+    /* The CPU has entered a power-down idle state. The BQL is held. */
+    void (*power_down)(void *unit);
 
     /*
      * System register access, by the offsets that the registers would have in
@@ -131,6 +133,9 @@ typedef struct ARMTraceFault {
     bool external;              /* the bus refused the write */
     uint8_t status;             /* a fault status code, as in ESR_ELx */
 } ARMTraceFault;
+
+#define ARM_TRACE_EXTERNAL_ABORT \
+    ((ARMTraceFault) { .external = true, .status = 0x10 })
 
 void arm_trace_attach_buffer(ARMTracePort *port, const ARMTraceBufferOps *ops,
                              void *buffer);

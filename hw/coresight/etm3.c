@@ -6,12 +6,13 @@
  * two external outputs are events 1 and 2.
  *
  * A write to the configuration while the unit is not idle is unpredictable.
- * Here it is logged and ignored.
+ * Here it is reported and ignored.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
 #include "qemu/osdep.h"
+#include "hw/coresight/bench/misuse.h"
 #include "hw/coresight/etm3.h"
 
 /* As on a Cortex-A7 and a Cortex-A15. */
@@ -26,59 +27,63 @@
 #define DEFAULT_SYNC_PERIOD 1024
 
 typedef struct ETM3Register {
+    const char *name;
     uint32_t writable;
     uint32_t reset;
     bool read_only;
-    bool exists;
 } ETM3Register;
 
-#define READ_ONLY { .read_only = true, .exists = true }
-#define WRITABLE(mask) { (mask), .exists = true }
-#define EVENT { EVENT_MASK, EVENT_NEVER, .exists = true }
-#define BANK(reg, count) R_##reg ... R_##reg + (count) - 1
+#define BANK(reg, count, ...) \
+    [R_##reg ... R_##reg + (count) - 1] = { #reg, __VA_ARGS__ }
+#define REGISTER(reg, ...) BANK(reg, 1, __VA_ARGS__)
+#define EVENTS(reg, count) BANK(reg, count, EVENT_MASK, EVENT_NEVER)
 
 static const ETM3Register registers[ETM3_REGISTERS] = {
-    [R_ETMCR] = { 0x7023dd71,
-                  R_ETMCR_POWER_DOWN_MASK | R_ETMCR_PROGRAMMING_MASK,
-                  .exists = true },
-    [R_ETMCCR] = READ_ONLY,
-    [R_ETMTRIGGER] = EVENT,
-    [R_ETMSR] = WRITABLE(R_ETMSR_STARTED_MASK | R_ETMSR_TRIGGERED_MASK),
-    [R_ETMSCR] = READ_ONLY,
-    [R_ETMTSSCR] = WRITABLE(0xff00ff),
-    [R_ETMTECR2] = WRITABLE(0xff),
-    [R_ETMTEEVR] = EVENT,
-    [R_ETMTECR1] = WRITABLE(0x300000f),
-    [R_ETMFFLR] = WRITABLE(0),
-    [BANK(ETMACVR, FILTER_ADDRESSES)] = WRITABLE(UINT32_MAX),
-    [BANK(ETMACTR, FILTER_ADDRESSES)] = WRITABLE(0xff9f),
-    [BANK(ETMCNTRLDVR, FILTER_COUNTERS)] = WRITABLE(0xffff),
-    [BANK(ETMCNTENR, FILTER_COUNTERS)] = EVENT,
-    [BANK(ETMCNTRLDEVR, FILTER_COUNTERS)] = EVENT,
-    [BANK(ETMCNTVR, FILTER_COUNTERS)] = WRITABLE(0xffff),
-    [R_ETMSQ12EVR ... R_ETMSQ13EVR] = EVENT,
-    [R_ETMSQR] = WRITABLE(0x3),
-    [BANK(ETMEXTOUTEVR, ETM3_OUTPUTS)] = EVENT,
-    [R_ETMCIDCVR] = WRITABLE(UINT32_MAX),
-    [R_ETMCIDCMR] = WRITABLE(UINT32_MAX),
-    [R_ETMSYNCFR] = { 0xfff, DEFAULT_SYNC_PERIOD, .exists = true },
-    [R_ETMIDR] = READ_ONLY,
-    [R_ETMCCER] = READ_ONLY,
-    [R_ETMEXTINSELR] = WRITABLE(0),
-    [R_ETMTSEVR] = EVENT,
-    [R_ETMAUXCR] = WRITABLE(0),
-    [R_ETMTRACEIDR] = WRITABLE(0x7f),
-    [R_ETMIDR2] = READ_ONLY,
-    [R_ETMVMIDCVR] = WRITABLE(0xff),
-    [R_ETMOSLAR] = WRITABLE(0),
-    [R_ETMOSLSR] = READ_ONLY,
-    [R_ETMPDCR] = WRITABLE(0x8),
-    [R_ETMPDSR] = READ_ONLY,
+    REGISTER(ETMCR, 0x7023dd71,
+             R_ETMCR_POWER_DOWN_MASK | R_ETMCR_PROGRAMMING_MASK),
+    REGISTER(ETMCCR, .read_only = true),
+    EVENTS(ETMTRIGGER, 1),
+    REGISTER(ETMSR, R_ETMSR_STARTED_MASK | R_ETMSR_TRIGGERED_MASK),
+    REGISTER(ETMSCR, .read_only = true),
+    REGISTER(ETMTSSCR, 0xff00ff),
+    REGISTER(ETMTECR2, 0xff),
+    EVENTS(ETMTEEVR, 1),
+    REGISTER(ETMTECR1, 0x300000f),
+    REGISTER(ETMFFLR, 0),
+    BANK(ETMACVR, FILTER_ADDRESSES, UINT32_MAX),
+    BANK(ETMACTR, FILTER_ADDRESSES, 0xff9f),
+    BANK(ETMCNTRLDVR, FILTER_COUNTERS, 0xffff),
+    EVENTS(ETMCNTENR, FILTER_COUNTERS),
+    EVENTS(ETMCNTRLDEVR, FILTER_COUNTERS),
+    BANK(ETMCNTVR, FILTER_COUNTERS, 0xffff),
+    EVENTS(ETMSQ12EVR, 1),
+    EVENTS(ETMSQ21EVR, 1),
+    EVENTS(ETMSQ23EVR, 1),
+    EVENTS(ETMSQ31EVR, 1),
+    EVENTS(ETMSQ32EVR, 1),
+    EVENTS(ETMSQ13EVR, 1),
+    REGISTER(ETMSQR, 0x3),
+    EVENTS(ETMEXTOUTEVR, ETM3_OUTPUTS),
+    REGISTER(ETMCIDCVR, UINT32_MAX),
+    REGISTER(ETMCIDCMR, UINT32_MAX),
+    REGISTER(ETMSYNCFR, 0xfff, DEFAULT_SYNC_PERIOD),
+    REGISTER(ETMIDR, .read_only = true),
+    REGISTER(ETMCCER, .read_only = true),
+    REGISTER(ETMEXTINSELR, 0),
+    EVENTS(ETMTSEVR, 1),
+    REGISTER(ETMAUXCR, 0),
+    REGISTER(ETMTRACEIDR, 0x7f),
+    REGISTER(ETMIDR2, .read_only = true),
+    REGISTER(ETMVMIDCVR, 0xff),
+    REGISTER(ETMOSLAR, 0),
+    REGISTER(ETMOSLSR, .read_only = true),
+    REGISTER(ETMPDCR, 0x8),
+    REGISTER(ETMPDSR, .read_only = true),
 };
 
-static bool exists(hwaddr offset)
+static const char *etm3_register_name(CoreSightComponent *c, hwaddr offset)
 {
-    return offset / 4 < ETM3_REGISTERS && registers[offset / 4].exists;
+    return offset / 4 < ETM3_REGISTERS ? registers[offset / 4].name : NULL;
 }
 
 static bool etm3_is_programmed(TraceUnit *unit)
@@ -99,14 +104,14 @@ static bool etm3_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
     ETM3State *s = CORESIGHT_ETM3_COMMON(c);
     TraceUnit *unit = &s->parent_obj;
 
-    if (!exists(offset) || offset == A_ETMOSLAR) {
+    if (!etm3_register_name(c, offset) || offset == A_ETMOSLAR) {
         return false;
     }
     trace_unit_refresh_state(unit);
     switch (offset) {
     case A_ETMSR:
         *value = FIELD_DP32(s->regs[R_ETMSR], ETMSR, PROGRAMMING,
-                            trace_unit_is_idle(unit));
+                            trace_unit_poll_idle(unit));
         break;
     case A_ETMOSLSR:
         *value = FIELD_DP32(R_ETMOSLSR_IMPLEMENTED_MASK, ETMOSLSR, LOCKED,
@@ -132,7 +137,7 @@ static void write_control(ETM3State *s, uint32_t value)
              ~(s->is_ptm ? 0 : R_ETMCR_RETURN_STACK_MASK);
     if (((value ^ *control) & ~switches) &&
         !trace_unit_is_idle(&s->parent_obj)) {
-        trace_unit_refuse_write(&s->parent_obj, A_ETMCR);
+        coresight_misuse(CORESIGHT_COMPONENT(s), A_ETMCR, MISUSE_UNIT_NOT_IDLE);
         value = (value & switches) | (*control & ~switches);
     }
     /* The trigger fires once for each time that the unit is programmed. */
@@ -147,7 +152,7 @@ static bool etm3_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
     ETM3State *s = CORESIGHT_ETM3_COMMON(c);
     TraceUnit *unit = &s->parent_obj;
 
-    if (!exists(offset) || registers[offset / 4].read_only) {
+    if (!etm3_register_name(c, offset) || registers[offset / 4].read_only) {
         return false;
     }
     if (offset == A_ETMOSLAR) {
@@ -157,7 +162,7 @@ static bool etm3_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
     } else if (offset == A_ETMPDCR || trace_unit_is_idle(unit)) {
         s->regs[offset / 4] = value & registers[offset / 4].writable;
     } else {
-        trace_unit_refuse_write(unit, offset);
+        coresight_misuse(c, offset, MISUSE_UNIT_NOT_IDLE);
     }
     trace_unit_update(unit);
     return true;
@@ -230,6 +235,7 @@ static void etm3_common_class_init(ObjectClass *klass, void *data)
     RESETTABLE_CLASS(klass)->phases.hold = etm3_reset_hold;
     cc->read = etm3_read;
     cc->write = etm3_write;
+    cc->register_name = etm3_register_name;
     cc->trace_id = etm3_trace_id;
     cc->integration = integration;
     tc->is_programmed = etm3_is_programmed;

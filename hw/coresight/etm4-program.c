@@ -205,14 +205,12 @@ void etm4_configure(TraceUnit *unit, TracerConfig *config, FilterState *state)
     FilterProgram *p = &config->filter;
     const uint32_t *regs = s->regs;
     uint32_t options = regs[R_TRCCONFIGR];
-    unsigned vmidopt = FIELD_EX32(regs[R_TRCIDR2], TRCIDR2, VMIDOPT);
 
     config->protocol = s->is_ete ? &ete_encoder : &etm4_encoder;
     config->timestamps = options & R_TRCCONFIGR_TS_MASK;
     config->return_stack = options & R_TRCCONFIGR_RS_MASK;
-    config->vmid_is_context_id = vmidopt == ETM4_VMIDOPT_ALWAYS ||
-                                 (vmidopt == ETM4_VMIDOPT_SELECTABLE &&
-                                  (options & R_TRCCONFIGR_VMIDOPT_MASK));
+    config->vmid_is_context_id = ARRAY_FIELD_EX32(regs, TRCIDR2, VMIDOPT) &&
+                                 (options & R_TRCCONFIGR_VMIDOPT_MASK);
     if (options & R_TRCCONFIGR_CID_MASK) {
         config->encoder.context_id_bytes = 4;
     }

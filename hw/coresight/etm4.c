@@ -6,12 +6,13 @@
  * what is modelled: no data trace, Q elements, speculation or stalling.
  *
  * The architecture leaves it unpredictable what a write to the configuration
- * does while the unit is not idle. Here it is logged and ignored.
+ * does while the unit is not idle. Here it is reported and ignored.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
 #include "qemu/osdep.h"
+#include "hw/coresight/bench/misuse.h"
 #include "hw/coresight/etm4.h"
 
 /* Branch broadcast, cycle counts, return stack, 4 events, 64-bit timestamps */
@@ -136,6 +137,13 @@ static bool etm4_describe(TraceUnit *unit, unsigned offset,
     return true;
 }
 
+static const char *etm4_register_name(CoreSightComponent *c, hwaddr offset)
+{
+    const ETM4Register *reg = find_register(CORESIGHT_ETM4_COMMON(c), offset);
+
+    return reg ? reg->name : NULL;
+}
+
 static bool etm4_is_64bit(TraceUnit *unit, unsigned offset)
 {
     return find_register(CORESIGHT_ETM4_COMMON(unit), offset)->flags & WIDE;
@@ -169,7 +177,7 @@ static bool etm4_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
     }
     switch (offset) {
     case A_TRCSTATR:
-        *value = trace_unit_is_idle(unit) ?
+        *value = trace_unit_poll_idle(unit) ?
                  R_TRCSTATR_IDLE_MASK | R_TRCSTATR_PMSTABLE_MASK : 0;
         break;
     case A_TRCOSLSR:
@@ -189,6 +197,14 @@ static bool etm4_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
     return true;
 }
 
+/* The bits of TRCCONFIGR that read as one. */
+static uint32_t reserved_options(ETM4State *s)
+{
+    return FIELD_DP32(1, TRCCONFIGR, VMIDOPT,
+                      ARRAY_FIELD_EX32(s->regs, TRCIDR2, VMIDOPT) ==
+                      ETM4_VMIDOPT_ALWAYS);
+}
+
 static bool etm4_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
 {
     ETM4State *s = CORESIGHT_ETM4_COMMON(c);
@@ -204,10 +220,13 @@ static bool etm4_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
     } else if (offset == A_TRCPRGCTLR || offset == A_TRCPDCR ||
                trace_unit_is_idle(unit)) {
         writable = reg->writable >> offset % register_size(reg) * 8;
+        if (offset == A_TRCCONFIGR) {
+            value |= reserved_options(s);
+        }
         s->regs[offset / 4] = (s->regs[offset / 4] & ~writable) |
                               (value & writable);
     } else {
-        trace_unit_refuse_write(unit, offset);
+        coresight_misuse(c, offset, MISUSE_UNIT_NOT_IDLE);
     }
     trace_unit_update(unit);
     return true;
@@ -287,7 +306,7 @@ static void etm4_reset_hold(Object *obj, ResetType type)
     trace_unit_reset_hold(obj, type);
     memset(s->regs, 0, sizeof(s->regs));
     set_id_registers(s);
-    s->regs[R_TRCCONFIGR] = 1;      /* reserved, and reads as one */
+    s->regs[R_TRCCONFIGR] = reserved_options(s);
     s->regs[R_TRCSSCSR] = R_TRCSSCSR_INST_MASK;
     s->os_locked = true;
 }
@@ -348,6 +367,7 @@ static void etm4_common_class_init(ObjectClass *klass, void *data)
     RESETTABLE_CLASS(klass)->phases.hold = etm4_reset_hold;
     cc->read = etm4_read;
     cc->write = etm4_write;
+    cc->register_name = etm4_register_name;
     cc->trace_id = etm4_trace_id;
     tc->traces_aarch64 = true;
     tc->is_programmed = etm4_is_programmed;

@@ -13,6 +13,7 @@
 #include "qapi/error.h"
 #include "qemu/main-loop.h"
 #include "hw/coresight/atb.h"
+#include "hw/coresight/bench/power-down.h"
 #include "hw/coresight/trace-unit.h"
 #include "hw/coresight/trbe.h"
 #include "hw/irq.h"
@@ -54,13 +55,17 @@ static void choose_chunk(TraceUnit *unit)
                          TRACER_CHUNK;
 }
 
-static void output(Tracer *t, const uint8_t *data, size_t size)
+static bool output(Tracer *t, const uint8_t *data, size_t size)
 {
     TraceUnit *unit = unit_of(t);
     CoreSightComponent *c = &unit->parent_obj;
     uint8_t id;
 
     BQL_LOCK_GUARD();
+    if (fault_fires(&unit->overflow)) {
+        c->bytes_dropped += size;
+        return false;
+    }
     id = trace_id(unit);
     if (uses_trbe(unit)) {
         c->bytes_passed += size;
@@ -68,10 +73,10 @@ static void output(Tracer *t, const uint8_t *data, size_t size)
     } else if (id && id <= ATB_ID_MAX_SOURCE) {
         atb_send(c, 0, id, data, size);
     } else {
-        coresight_guest_error(c, "trace ID 0x%02x is reserved", id);
         c->bytes_dropped += size;
     }
     choose_chunk(unit);
+    return true;
 }
 
 static void signal_events(Tracer *t, unsigned events)
@@ -122,13 +127,17 @@ static void port_log(void *opaque, const FlowEntry *entries, size_t count,
     tracer_log(&unit->tracer, entries, count, current);
 }
 
-static FlowMode port_break(void *opaque, const FlowBreak *brk)
+static FlowMode port_break(void *opaque, const FlowBreak *cpu_break)
 {
     TraceUnit *unit = opaque;
-    FlowMode mode = tracer_break(&unit->tracer, brk);
+    FlowBreak brk = *cpu_break;
+    FlowMode mode;
+
+    brk.context.prohibited |= fault_is_armed(&unit->parent_obj.not_authorized);
+    mode = tracer_break(&unit->tracer, &brk);
 
     /* Code that is not traced may switch the trace buffer's page tables. */
-    if (brk->context.prohibited && uses_trbe(unit)) {
+    if (brk.context.prohibited && uses_trbe(unit)) {
         tracer_flush(&unit->tracer);
     }
     return mode;
@@ -187,6 +196,15 @@ static void port_update(void *opaque)
     }
 }
 
+static void port_power_down(void *opaque)
+{
+    TraceUnit *unit = opaque;
+
+    if (fault_fires(&unit->context_loss)) {
+        device_cold_reset(DEVICE(unit));
+    }
+}
+
 static bool port_describe(void *opaque, unsigned offset, ARMTraceRegister *reg)
 {
     return class_of(opaque)->describe(opaque, offset, reg);
@@ -216,6 +234,7 @@ static const ARMTraceUnitOps port_ops = {
     .flow_break = port_break,
     .idle = port_idle,
     .update = port_update,
+    .power_down = port_power_down,
     .describe = port_describe,
     .read = port_read,
     .write = port_write,
@@ -226,17 +245,19 @@ bool trace_unit_is_idle(TraceUnit *unit)
     return !unit->running && !class_of(unit)->is_programmed(unit);
 }
 
+bool trace_unit_poll_idle(TraceUnit *unit)
+{
+    return trace_unit_is_idle(unit) && !fault_poll(&unit->stuck_idle);
+}
+
 void trace_unit_update(TraceUnit *unit)
 {
     if (unit->running != class_of(unit)->is_programmed(unit)) {
+        if (unit->running) {
+            fault_begin_delay(&unit->stuck_idle);
+        }
         arm_trace_request_update(unit->port);
     }
-}
-
-void trace_unit_refuse_write(TraceUnit *unit, hwaddr offset)
-{
-    coresight_guest_error(&unit->parent_obj, "write at offset 0x%03" HWADDR_PRIx
-                          " while the unit is not idle", offset);
 }
 
 void trace_unit_refresh_state(TraceUnit *unit)
@@ -258,13 +279,19 @@ void trace_unit_resync(TraceUnit *unit)
     }
 }
 
-static void trace_unit_flush(CoreSightComponent *c, unsigned port)
+/* Have a running unit send what it holds, and look again at what it may do. */
+static void prod(Object *obj)
 {
-    TraceUnit *unit = CORESIGHT_TRACE_UNIT(c);
+    TraceUnit *unit = CORESIGHT_TRACE_UNIT(obj);
 
     if (unit->running) {
         arm_trace_request_update(unit->port);
     }
+}
+
+static void trace_unit_flush(CoreSightComponent *c, unsigned port)
+{
+    prod(OBJECT(c));
 }
 
 static bool trace_unit_is_enabled(CoreSightComponent *c)
@@ -434,6 +461,7 @@ const VMStateDescription vmstate_trace_unit = {
         VMSTATE_STRUCT(tracer.encoder.context, TraceUnit, 1,
                        vmstate_flow_context, FlowContext),
         VMSTATE_UINT32(tracer.encoder.cycles, TraceUnit),
+        VMSTATE_BOOL(tracer.encoder.overflowed, TraceUnit),
         VMSTATE_END_OF_LIST()
     }
 };
@@ -446,6 +474,13 @@ static void trace_unit_init(Object *obj)
                             FILTER_INPUTS);
     qdev_init_gpio_out_named(DEVICE(obj), unit->event_outputs,
                              CORESIGHT_TRIGGER_OUT, FILTER_EVENTS);
+
+    fault_init(&unit->overflow, obj, TRACE_FAULT_KIND_FIFO_OVERFLOW, NULL);
+    fault_init(&unit->stuck_idle, obj, TRACE_FAULT_KIND_STUCK_IDLE, NULL);
+    fault_init(&unit->context_loss, obj, TRACE_FAULT_KIND_CONTEXT_LOSS,
+               coresight_describe_power_down);
+    fault_init(&unit->parent_obj.not_authorized, obj,
+               TRACE_FAULT_KIND_NOT_AUTHORIZED, prod);
 }
 
 static void trace_unit_class_init(ObjectClass *klass, void *data)

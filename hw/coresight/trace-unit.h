@@ -39,6 +39,10 @@ struct TraceUnit {
     bool atb_trigger;           /* event 0 is also a trigger in the trace */
     uint32_t inputs;            /* pulses that the tracer has not seen yet */
 
+    Fault overflow;
+    Fault stuck_idle;
+    Fault context_loss;
+
     /* This belongs to the CPU's thread, which uses it without the BQL. */
     Tracer tracer;
 };
@@ -77,8 +81,8 @@ void trace_unit_update(TraceUnit *unit);
 /* Whether the unit is stopped and has sent all its trace. */
 bool trace_unit_is_idle(TraceUnit *unit);
 
-/* Log a write to the configuration of a unit that is not idle. */
-void trace_unit_refuse_write(TraceUnit *unit, hwaddr offset);
+/* The same as a status register shows it, which a fault can hold up. */
+bool trace_unit_poll_idle(TraceUnit *unit);
 
 /* If the unit is running, call save_state() with a recent state. */
 void trace_unit_refresh_state(TraceUnit *unit);

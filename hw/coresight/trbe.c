@@ -56,6 +56,8 @@ struct TRBEState {
 
     TraceUnit *source;
     qemu_irq irq;
+    Fault spurious_irq;
+    Fault abort;
     uint64_t regs[ARM_TRBIDR];
 };
 
@@ -162,7 +164,7 @@ static size_t write_some(TRBEState *s, const uint8_t *data, size_t size)
 {
     uint64_t pointer = s->regs[ARM_TRBPTR];
     bool physical = FIELD_EX64(s->regs[ARM_TRBLIMITR], TRBLIMITR, NVM);
-    ARMTraceFault fault;
+    ARMTraceFault fault = ARM_TRACE_EXTERNAL_ABORT;
 
     if (!pointer_is_inside(s)) {
         coresight_guest_error(&s->parent_obj, "the write pointer 0x%" PRIx64
@@ -171,7 +173,8 @@ static size_t write_some(TRBEState *s, const uint8_t *data, size_t size)
         return 0;
     }
     size = MIN(MIN(size, trbe_room(s)), GRANULE - pointer % GRANULE);
-    if (!arm_trace_buffer_store(s->source->port, pointer, physical, data, size,
+    if (fault_fires(&s->abort) ||
+        !arm_trace_buffer_store(s->source->port, pointer, physical, data, size,
                                 &fault)) {
         s->regs[ARM_TRBSR] |= fault.external ? R_TRBSR_EA_MASK : 0;
         stop(s, fault.stage2 ? EC_STAGE2 : EC_STAGE1, fault.status);
@@ -197,6 +200,9 @@ void trbe_receive(TRBEState *s, const uint8_t *data, size_t size)
 
     while (done < size && is_collecting(s)) {
         done += write_some(s, data + done, size - done);
+    }
+    if (is_collecting(s) && fault_fires(&s->spurious_irq)) {
+        interrupt(s);
     }
     s->parent_obj.bytes_passed += done;
     s->parent_obj.bytes_dropped += size - done;
@@ -266,7 +272,11 @@ static void trbe_reset_hold(Object *obj, ResetType type)
 
 static void trbe_init(Object *obj)
 {
-    sysbus_init_irq(SYS_BUS_DEVICE(obj), &CORESIGHT_TRBE(obj)->irq);
+    TRBEState *s = CORESIGHT_TRBE(obj);
+
+    sysbus_init_irq(SYS_BUS_DEVICE(obj), &s->irq);
+    fault_init(&s->spurious_irq, obj, TRACE_FAULT_KIND_SPURIOUS_IRQ, NULL);
+    fault_init(&s->abort, obj, TRACE_FAULT_KIND_BUFFER_ABORT, NULL);
 }
 
 static void trbe_realize(DeviceState *dev, Error **errp)

@@ -184,7 +184,7 @@ static void test_etm4_enable(void)
 
     /* A running unit keeps its configuration. */
     writel(ETM4 + TRCCCCTLR, 9);
-    assert_guest_error("while the unit is not idle");
+    assert_guest_error("not idle");
     assert_reg(ETM4 + TRCCCCTLR, 0);
 
     /* Linux stops it for CPU idle with the lock alone, and saves its state. */
@@ -273,9 +273,9 @@ static void check_v7_enable(uint64_t unit)
     writel(unit + ETMCR, 0);
     assert_reg(unit + ETMSR, 0);
     writel(unit + ETMACVR(7), 0);
-    assert_guest_error("while the unit is not idle");
+    assert_guest_error("not idle");
     writel(unit + ETMCR, ETMCR_PROGRAM | BIT(12));
-    assert_guest_error("while the unit is not idle");
+    assert_guest_error("not idle");
     await(unit + ETMSR, ETMSR_IDLE);
     assert_reg(unit + ETMCR, ETMCR_PROGRAM);
     assert_reg(unit + ETMACVR(7), 0x8000);

@@ -34,6 +34,7 @@ static GArray *stamps_sent, *stamps_decoded, *decoded;
 static uint64_t cycles_decoded;
 static uint32_t context_id;
 static FilterComparator range;
+static unsigned chunks, lost_chunk, overflows, decoded_before_overflow;
 
 static bool is_v7(void)
 {
@@ -53,12 +54,16 @@ static uint64_t read_timestamp(Tracer *t)
     return now;
 }
 
-static void output(Tracer *t, const uint8_t *data, size_t size)
+static bool output(Tracer *t, const uint8_t *data, size_t size)
 {
     g_autofree uint8_t *out = g_malloc(FORMATTER_MAX_OUTPUT(size));
 
+    if (++chunks == lost_chunk) {
+        return false;
+    }
     g_byte_array_append(frames, out,
                         formatter_put(&formatter, TRACE_ID, data, size, out));
+    return true;
 }
 
 static const TracerHost host = { read_timestamp, output };
@@ -150,6 +155,12 @@ static ocsd_datapath_resp_t take_element(const void *context,
         break;
     case OCSD_GEN_TRC_ELEM_EXCEPTION:
         g_array_append_val(decoded, e);
+        break;
+    case OCSD_GEN_TRC_ELEM_TRACE_ON:
+        if (elem->trace_on_reason == TRACE_ON_OVERFLOW) {
+            overflows++;
+            decoded_before_overflow = decoded->len;
+        }
         break;
     case OCSD_GEN_TRC_ELEM_PE_CONTEXT:
         context_id = elem->context.context_id;
@@ -264,11 +275,9 @@ static void assert_timestamps(void)
     }
 }
 
-static void round_trip(const EncoderOps *ops, unsigned run)
+static void set_up(const EncoderOps *ops, unsigned run)
 {
-    g_autoptr(GRand) rand = g_rand_new_with_seed(run + 1);
-    g_autoptr(GArray) expected = NULL;
-    uint64_t instructions;
+    GRand *rand = g_rand_new_with_seed(run + 1);
 
     protocol = ops;
     options = ops->every_instruction ? run & ~RETURN_STACK : run;
@@ -280,6 +289,14 @@ static void round_trip(const EncoderOps *ops, unsigned run)
     stamps_decoded = g_array_new(false, false, sizeof(uint64_t));
 
     record_trace(rand);
+}
+
+static void round_trip(const EncoderOps *ops, unsigned run)
+{
+    g_autoptr(GArray) expected = NULL;
+    uint64_t instructions;
+
+    set_up(ops, run);
     expected = expected_trace(&instructions);
     ck_assert_uint_gt(instructions, INSNS / 10);
 
@@ -297,8 +314,34 @@ static void round_trip(const EncoderOps *ops, unsigned run)
     decode_from(frames->len / 4 / FORMATTER_FRAME_SIZE * FORMATTER_FRAME_SIZE);
     ck_assert_uint_gt(decoded->len, expected->len / 8);
     assert_ends_with_decoded(expected);
+    ck_assert_uint_eq(overflows, 0);
     random_cpu_free(cpu);
 }
+
+/* Lost trace shows as one marked gap, with exact trace on either side. */
+START_TEST(overflow) {
+    static const EncoderOps *const protocols[] = {
+        &etm4_encoder, &ete_encoder, &ptm_encoder, &etm3_encoder,
+    };
+    g_autoptr(GArray) expected = NULL;
+    uint64_t instructions;
+
+    lost_chunk = 2;
+    set_up(protocols[_i], TIMESTAMPS | BROADCAST | CYCLES);
+    expected = expected_trace(&instructions);
+    decode_from(0);
+    ck_assert_uint_eq(overflows, 1);
+    ck_assert_uint_lt(decoded->len, expected->len);
+
+    ck_assert_uint_gt(decoded_before_overflow, 0);
+    for (unsigned i = 0; i < decoded_before_overflow; i++) {
+        g_assert_true(g_array_index(decoded, Executed, i).insn ==
+                      g_array_index(expected, Executed, i).insn);
+    }
+    g_array_remove_range(decoded, 0, decoded_before_overflow);
+    ck_assert_uint_gt(decoded->len, 0);
+    assert_ends_with_decoded(expected);
+} END_TEST
 
 START_TEST(etm4) {
     round_trip(&etm4_encoder, _i);
@@ -324,5 +367,6 @@ int main(void)
     tcase_add_loop_test(tests, ete, 0, RUNS);
     tcase_add_loop_test(tests, ptm, 0, RUNS);
     tcase_add_loop_test(tests, etm3, 0, RUNS);
+    tcase_add_loop_test(tests, overflow, 0, 4);
     return unit_run(tests);
 }

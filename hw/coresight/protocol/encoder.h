@@ -32,6 +32,9 @@ typedef struct Encoder {
 
     /* Cycles not yet reported. The caller adds, and the encoder clears. */
     uint32_t cycles;
+
+    /* Trace was lost before this sync. The caller sets and clears it. */
+    bool overflowed;
 } Encoder;
 
 typedef struct EncoderOps {

@@ -61,7 +61,7 @@ static void etm3_locate(Encoder *e, uint64_t address,
         encoder_put(e, V7_PACKET_ISYNC);
     }
     encoder_put_le(e, context->context_id, e->config.context_id_bytes);
-    encoder_put(e, v7_isync_info(context, after_gap));
+    encoder_put(e, v7_isync_info(e, context, after_gap));
     encoder_put_le(e, address, 4);
     v7_finish_isync(e, address, context);
 }

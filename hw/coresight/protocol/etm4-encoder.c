@@ -12,6 +12,7 @@
 #include "etm4-atoms.h"
 
 enum {
+    PACKET_EXTENSION = 0x00,
     PACKET_TRACE_INFO = 0x01,
     PACKET_TIMESTAMP = 0x02,
     PACKET_TIMESTAMP_CYCLES = 0x03,
@@ -32,6 +33,7 @@ enum {
     PACKET_ADDRESS64 = 0x9d,
 };
 
+#define EXTENSION_OVERFLOW 0x05
 #define ASYNC_ZEROES 11
 #define ASYNC_END 0x80
 
@@ -175,6 +177,10 @@ static void put_cycles_if_due(Encoder *e)
 
 static void etm4_sync(Encoder *e)
 {
+    if (e->overflowed) {
+        encoder_put(e, PACKET_EXTENSION);
+        encoder_put(e, EXTENSION_OVERFLOW);
+    }
     encoder_put_le(e, 0, ASYNC_ZEROES);
     encoder_put(e, ASYNC_END);
 

@@ -100,7 +100,7 @@ static void ptm_locate(Encoder *e, uint64_t address, const FlowContext *context,
 {
     encoder_put(e, V7_PACKET_ISYNC);
     encoder_put_le(e, address, 4);
-    encoder_put(e, v7_isync_info(context, after_gap));
+    encoder_put(e, v7_isync_info(e, context, after_gap));
     if (after_gap && counts_cycles(e)) {
         put_cycles(e, 0, 0);
     }

@@ -30,7 +30,10 @@ static void output(Tracer *t)
     if (size) {
         t->encoder.out = t->buffer;
         t->until_sync -= size;
-        t->host->output(t, t->buffer, size);
+        if (!t->encoder.overflowed && !t->host->output(t, t->buffer, size)) {
+            t->encoder.overflowed = true;
+            t->synced = false;
+        }
     }
 }
 
@@ -95,8 +98,14 @@ static void sync_if_due(Tracer *t)
 static void locate(Tracer *t, uint64_t address)
 {
     flush_atoms(t);
+    if (t->encoder.overflowed) {
+        /* What came since the loss builds on what was lost. */
+        t->encoder.out = t->buffer;
+        t->tracing = t->synced = false;
+    }
     sync_if_due(t);
     t->config.protocol->locate(&t->encoder, address, &t->context, !t->tracing);
+    t->encoder.overflowed = false;
     t->tracing = true;
     t->return_depth = 0;
     stamp(t);

@@ -22,7 +22,8 @@ typedef struct Tracer Tracer;
 /* How the tracer reaches the world. */
 typedef struct TracerHost {
     uint64_t (*read_timestamp)(Tracer *t);
-    void (*output)(Tracer *t, const uint8_t *data, size_t size);
+    /* Return false if the trace was lost, as by a FIFO that overflows. */
+    bool (*output)(Tracer *t, const uint8_t *data, size_t size);
     /* The @events that have just begun, a bit for each. */
     void (*signal_events)(Tracer *t, unsigned events);
 } TracerHost;

@@ -17,6 +17,7 @@
 #define ISYNC_HYP 0x02
 #define ISYNC_NON_SECURE 0x08
 #define ISYNC_TRACE_ON 0x20
+#define ISYNC_OVERFLOW 0x40
 
 #define EXCEPTION_NON_SECURE 0x01
 #define EXCEPTION_MORE 0x80
@@ -50,11 +51,12 @@ bool v7_state_changed(const Encoder *e, const FlowContext *context)
            is_hyp(context) != is_hyp(&e->context);
 }
 
-uint8_t v7_isync_info(const FlowContext *context, bool after_gap)
+uint8_t v7_isync_info(const Encoder *e, const FlowContext *context,
+                      bool after_gap)
 {
     return ISYNC_ONE | (is_hyp(context) ? ISYNC_HYP : 0) |
            (context->secure ? 0 : ISYNC_NON_SECURE) |
-           (after_gap ? ISYNC_TRACE_ON : 0);
+           (e->overflowed ? ISYNC_OVERFLOW : after_gap ? ISYNC_TRACE_ON : 0);
 }
 
 static void put_vmid(Encoder *e, const FlowContext *context)

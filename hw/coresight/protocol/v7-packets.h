@@ -60,7 +60,8 @@ static inline uint8_t *v7_put_address(uint8_t *out, uint64_t *last,
 bool v7_state_changed(const Encoder *e, const FlowContext *context);
 
 /* The information byte of an I-sync. */
-uint8_t v7_isync_info(const FlowContext *context, bool after_gap);
+uint8_t v7_isync_info(const Encoder *e, const FlowContext *context,
+                      bool after_gap);
 
 /* After an I-sync's own fields: note what it told, and add what it lacks. */
 void v7_finish_isync(Encoder *e, uint64_t address, const FlowContext *context);
