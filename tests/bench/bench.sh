@@ -22,9 +22,11 @@ declare -A board_of cpu_of target_of command_of to_guest from_guest
 read_modes() {
     local name board cpu target command word known=' '
     while read -r name board cpu target command; do
-        known+="$name $board "
-        [ $# -eq 0 ] || [[ " $* " == *" $name "* || " $* " == *" $board "* ]] ||
-            continue
+        known+="${name#+} $board "
+        [[ " $* " == *" ${name#+} "* ||
+            ($name != +* && ($# -eq 0 || " $* " == *" $board "*)) ]] || continue
+        name=${name#+}
+        [[ $cpu != *,* ]] || board+=:${cpu//,/+}
         modes+=("$name")
         [[ " ${boards[*]} " == *" $board "* ]] || boards+=("$board")
         board_of[$name]=$board cpu_of[$name]=$cpu
@@ -64,15 +66,16 @@ shut_down() {
 # follow GUEST [LABEL]
 # Until the guest has finished its line, print LABEL and each workload's time.
 follow() {
-    local guest=$1 event workload now start=0
-    while read -r -t $reply_timeout event workload <&"${from_guest[$guest]}"; do
+    local guest=$1 event workload repeats now start=0
+    while read -r -t $reply_timeout event workload repeats \
+        <&"${from_guest[$guest]}"; do
         case $event in
         finished) return ;;
         start | stop) ;;
         *) continue ;;
         esac
         now=$("$build/tests/cpu-time" "$(< "$guest.pid")")
-        [ "$event" = start ] || echo "$2 $workload $((now - start))"
+        [ "$event" = start ] || echo "$2 $workload $(((now - start) / repeats))"
         start=$now
         echo >&"${to_guest[$guest]}"
     done
@@ -89,6 +92,14 @@ is_plugin() {
     [[ ${command_of[$1]} == plugin\ * ]]
 }
 
+# In KiB, less the guest's RAM, which is a gigabyte or more, and translated code.
+own_memory() {
+    awk '/^[0-9a-f]+-/ { code = $2 ~ /x/ }
+         $1 == "Size:" { size = $2 }
+         $1 == "Anonymous:" && !code && size < 1048576 { total += $2 }
+         END { print total }' "/proc/$(< "$1.pid")/smaps"
+}
+
 # run_pass BOARD MODE ROUND
 run_pass() {
     local guest=$1 mode=$2 line="bash guest.sh ${workloads[*]}"
@@ -98,36 +109,39 @@ run_pass() {
         else
             line="${command_of[$mode]} -- $line"
         fi
-        line="on_cpu ${cpu_of[$mode]}; $line"
     fi
-    tell "$guest" "time $1 $mode $3" "$line"
+    tell "$guest" "time $1 $mode $3" "on_cpu ${cpu_of[$mode]}; $line"
+    echo "memory $1 $mode $3 $(own_memory "$guest")"
 }
 
 # Each workload gets a recording of its own, in a buffer that holds it all.
 measure_size() {
     local mode=$1 workload line size
     for workload in "${workloads[@]}"; do
-        line="${command_of[$mode]} -m ,64M -- bash guest.sh $workload"
-        tell "${board_of[$mode]}" - "$line; mv /tmp/bench.data ." > /dev/null
+        line="on_cpu ${cpu_of[$mode]}; ${command_of[$mode]} -m ,64M"
+        line+=" -- bash guest.sh $workload; mv /tmp/bench.data ."
+        tell "${board_of[$mode]}" - "$line" > /dev/null
         size=$("$build/tests/trace-size" bench.data)
         echo "size $mode $workload $size"
     done
 }
 
 measure_board() {
-    local board=$1 mode cpus=1 round passes=() plugin i
+    local board=$1 mode cpus=1 last round passes=() plugin i
     for mode in "${modes[@]}"; do
         [ "${board_of[$mode]}" = "$board" ] || continue
         passes+=("$mode")
-        [ "${cpu_of[$mode]}" -lt $cpus ] || cpus=$((cpu_of[$mode] + 1))
+        cpu_of[untraced]=${cpu_of[$mode]}
+        last=${cpu_of[$mode]##*,}
+        [ "$last" -lt $cpus ] || cpus=$((last + 1))
         echo "mode $board $mode ${target_of[$mode]}"
     done
     say "$board: booting"
-    boot "$board" --board "$board" --cpus $cpus
+    boot "$board" --board "${board%:*}" --cpus $cpus
     for mode in "${passes[@]}"; do
         is_plugin "$mode" || continue
         plugin=$build/qemu/contrib/plugins/lib${command_of[$mode]#plugin }.so
-        boot "$mode" --board "$board" --cpus $cpus --qemu-arg=-plugin \
+        boot "$mode" --board "${board%:*}" --cpus $cpus --qemu-arg=-plugin \
             "--qemu-arg=$plugin"
     done
 

@@ -41,9 +41,9 @@ record() {
         { echo "the recording holds no trace" >&2; false; }
 }
 
-# on_cpu N: where all that follows runs.
+# on_cpu N[,N]...: where all that follows runs.
 on_cpu() {
-    cpu=$1
+    export cpu=$1
     taskset -pc "$cpu" $$ > /dev/null
 }
 
@@ -63,6 +63,21 @@ serve() {
     done
 }
 
+run_on_each_cpu() {
+    local each pids=()
+    if [[ $cpu != *,* ]]; then
+        "$1"
+        return
+    fi
+    for each in ${cpu//,/ }; do
+        (taskset -pc "$each" $BASHPID > /dev/null && "$1") &
+        pids+=($!)
+    done
+    for each in "${pids[@]}"; do
+        wait "$each"
+    done
+}
+
 meet_host() {
     echo "$@"
     read -r _
@@ -74,6 +89,8 @@ if [ "$1" = serve ]; then
 fi
 for workload in "$@"; do
     meet_host start "$workload"
-    "$workload"
-    meet_host stop "$workload"
+    for ((round = 0; round < ${REPEAT:-1}; round++)); do
+        run_on_each_cpu "$workload"
+    done
+    meet_host stop "$workload" "${REPEAT:-1}"
 done

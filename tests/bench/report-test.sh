@@ -23,12 +23,14 @@ samples() {
     samples untraced y 9 100 100 100
     samples first y 9 800 800 800
     samples second y 9 500 500 500
+    echo 'memory b first 1 20480'
+    echo 'memory b first 2 10240'
     echo 'size first x 1000000 500000 600000'
     echo 'size first y 3000000 300000 400000'
 } | awk -f "$top/tests/bench/report.awk" | tr -s ' |' ' ' > report
 
 check "ratios are medians of paired rounds, and their mean is geometric" \
-    contains report '^ first 2.00 \(1.50-9.00\) 8.00 \(8.00-8.00\) 4.00 4.50 met'
+    contains report '^ first 2.00 \(1.50-9.00\) 8.00 \(8.00-8.00\) 4.00 4.50 met 20'
 check "a target may follow another mode" \
     contains report '^ second .* 5.00 4.40 MISSED'
 check "the warm-up round does not count" contains report '^ b 1.00 \(1.00-2.00\)'

@@ -2,6 +2,7 @@
 #
 #   mode BOARD MODE TARGET
 #   time BOARD MODE ROUND WORKLOAD MICROSECONDS
+#   memory BOARD MODE ROUND KIB
 #   size MODE WORKLOAD WAYPOINTS PACKET-BYTES ALL-BYTES
 #
 # SPDX-License-Identifier: GPL-2.0-or-later
@@ -20,6 +21,10 @@ $1 == "time" && $4 > 0 {
     if (!($5 in seen))
         workloads[++workload_count] = $5
     seen[$5] = 1
+}
+
+$1 == "memory" && $5 > memory[$2, $3] {
+    memory[$2, $3] = $5
 }
 
 $1 == "size" {
@@ -71,7 +76,8 @@ function ratio_row(mode,    board, w, r, ratios, row, log_sum) {
         log_sum += log(median(ratios))
     }
     mean[mode] = exp(log_sum / workload_count)
-    printf "| %-11s |%s %.2f | %-11s |\n", mode, row, mean[mode], verdict(mode)
+    printf "| %-11s |%s %.2f | %-11s | %3d |\n", mode, row, mean[mode],
+           verdict(mode), memory[board, mode] / 1024
 }
 
 function verdict(mode,    parts, limit) {
@@ -91,18 +97,18 @@ function baseline_row(board,    w, r, seconds) {
             seconds[r] = time[board, "untraced", r, workloads[w]] / 1e6
         printf "%s", spread(seconds)
     }
-    print ""
+    printf " %3d |\n", memory[board, "untraced"] / 1024
 }
 
 END {
     print "QEMU's CPU time over that of the untraced run: median (range) of " \
           rounds " rounds\n"
-    header("Mode", " Mean | Target      |", "------|-------------|")
+    header("Mode", " Mean | Target      | MiB |", "------|-------------|-----|")
     for (i = 1; i <= mode_count; i++)
         ratio_row(modes[i])
 
     print "\nThe untraced run, in seconds\n"
-    header("Board")
+    header("Board", " MiB |", "-----|")
     for (i = 1; i <= board_count; i++)
         baseline_row(boards[i])
 

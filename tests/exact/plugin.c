@@ -1,6 +1,8 @@
 /*
  * A TCG plugin that lists what each Arm CPU executes: -plugin FILE,out=PREFIX
  *
+ * With whole=on it ignores the marks, and lists the whole run as window 1.
+ *
  * This is the ground truth for trace, so it uses nothing but QEMU's plugin API.
  * That reports instructions as they start and says nothing of exceptions.
  * Arriving at a vector gives an exception away, and its return address tells
@@ -69,6 +71,7 @@ typedef struct Cpu {
 } Cpu;
 
 static const char *prefix;
+static bool whole_run;
 static Cpu cpus[MAX_CPUS];
 /* A translation names no CPU, so use any that runs on the same thread. */
 static __thread Cpu *thread_cpu;
@@ -102,9 +105,16 @@ static bool has_aarch64(const Cpu *cpu)
 
 static void put(Cpu *cpu, Record record)
 {
-    if (fwrite_unlocked(&record, sizeof(record), 1, cpu->file) != 1) {
+    if (fwrite(&record, sizeof(record), 1, cpu->file) != 1) {
         fail(prefix);
     }
+}
+
+static void put_block(Cpu *cpu, unsigned completed)
+{
+    put(cpu, (Record) {
+        RECORD_BLOCK, .block = { cpu->pc, cpu->block->id, completed, cpu->el }
+    });
 }
 
 static unsigned level_in(uint64_t psr, bool aarch32)
@@ -225,9 +235,7 @@ static void finish_block(Cpu *cpu, unsigned count, uint64_t pc, unsigned el)
         (synchronous || count < cpu->block->count)) {
         count--;
     }
-    put(cpu, (Record) {
-        RECORD_BLOCK, .block = { cpu->pc, cpu->block->id, count, cpu->el }
-    });
+    put_block(cpu, count);
     if (taken) {
         put(cpu, exception);
     }
@@ -360,7 +368,7 @@ static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
         insn->size = qemu_plugin_insn_data(handle, &insn->opcode, 4);
         insn->opcode = GUINT32_FROM_LE(insn->opcode);
         block->opens |= is_mark(insn->opcode, MARK_LIST_ON);
-        block->closes |= is_mark(insn->opcode, MARK_LIST_OFF);
+        block->closes |= !whole_run && is_mark(insn->opcode, MARK_LIST_OFF);
 
         qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
             handle, QEMU_PLUGIN_INLINE_STORE_U64, started, i + 1);
@@ -375,6 +383,16 @@ static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
             qemu_plugin_register_vcpu_insn_exec_cb(
                 handle, on_conditional, QEMU_PLUGIN_CB_R_REGS,
                 GUINT_TO_POINTER(i << 4 | condition));
+        }
+    }
+}
+
+/* No later block will say how the last one ended. */
+static void on_qemu_exit(qemu_plugin_id_t id, void *opaque)
+{
+    for (Cpu *cpu = cpus; cpu < cpus + MAX_CPUS; cpu++) {
+        if (cpu->file && cpu->block) {
+            put_block(cpu, qemu_plugin_u64_get(started, cpu - cpus));
         }
     }
 }
@@ -401,16 +419,26 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id,
                                            const qemu_info_t *info,
                                            int argc, char **argv)
 {
-    if (argc != 1 || !g_str_has_prefix(argv[0], "out=") ||
-        info->system.max_vcpus > MAX_CPUS) {
+    for (int i = 0; i < argc; i++) {
+        if (g_str_has_prefix(argv[i], "out=")) {
+            prefix = g_strdup(argv[i] + strlen("out="));
+        } else if (g_str_equal(argv[i], "whole=on")) {
+            whole_run = true;
+            open_window = window_count = 1;
+        } else {
+            fprintf(stderr, "list plugin: unknown option '%s'\n", argv[i]);
+            return -1;
+        }
+    }
+    if (!prefix || info->system.max_vcpus > MAX_CPUS) {
         fprintf(stderr, "list plugin: needs out=PREFIX and at most %d CPUs\n",
                 MAX_CPUS);
         return -1;
     }
-    prefix = g_strdup(argv[0] + strlen("out="));
     started = qemu_plugin_scoreboard_u64(
         qemu_plugin_scoreboard_new(sizeof(uint64_t)));
     qemu_plugin_register_vcpu_init_cb(id, on_cpu_init);
     qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
+    qemu_plugin_register_atexit_cb(id, on_qemu_exit, NULL);
     return 0;
 }

@@ -14,7 +14,7 @@ for board in n1 n2; do
         ./arm64 migrating 10 3 :: \
         "${program[@]}" --at-least={cycles=100000,timestamps=100,contexts=1}
     plan "a whole CPU, kernel at EL2 included" \
-        -e cs_etm// -C 1 -m ,32M taskset -c 1 ./arm64 pinned 10 3 :: \
+        -e cs_etm// -C 1 -m ,32M ./arm64 pinned 10 3 :: \
         --edges=anywhere --at-least={instructions=1000000,irqs=10,contexts=10}
     run_plan $board --board $board --cpus 2
 done

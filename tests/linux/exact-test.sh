@@ -9,7 +9,7 @@ plan "a task that moves between CPUs" \
     -e cs_etm/@tmc_etr0/u --per-thread -m ,16M ./arm64 migrating 20 25 :: \
     "${program[@]}" --at-least={instructions=10000000,cpus=2,irqs=1}
 plan "a whole CPU, kernel included" \
-    -e cs_etm/@tmc_etr0/ -C 1 -m ,32M taskset -c 1 ./arm64 pinned 10 3 :: \
+    -e cs_etm/@tmc_etr0/ -C 1 -m ,32M ./arm64 pinned 10 3 :: \
     --edges=anywhere --at-least={instructions=1000000,irqs=10,contexts=10}
 plan "an AArch32 program" \
     -e cs_etm/@tmc_etr0/u --per-thread -m ,16M ./armhf migrating 10 10 :: \

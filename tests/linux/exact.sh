@@ -14,8 +14,9 @@ program=(--levels=1 --include=0x20000000-0x20ffffff)
 titles=() recordings=() verdicts=()
 
 # plan TITLE PERF-RECORD-ARGUMENT... :: CHECKER-OPTION...
+# A "pinned" workload runs on CPU 1.
 plan() {
-    local arguments=()
+    local arguments=() perf='perf record -q -N -B --no-bpf-event --synth=no'
     titles+=("$1")
     shift
     while [ "$1" != :: ]; do
@@ -23,7 +24,8 @@ plan() {
         shift
     done
     shift
-    recordings+=("perf record -q -N -B --no-bpf-event -o ${#titles[@]}.data ${arguments[*]@Q}")
+    [[ " ${arguments[*]} " != *" pinned "* ]] || perf="taskset -c 1 $perf"
+    recordings+=("$perf -o ${#titles[@]}.data ${arguments[*]@Q}")
     verdicts+=("${*@Q}")
 }
 
