@@ -120,8 +120,12 @@ static void prepare_child(void *parent)
 {
     sigset_t none;
 
-    /* Signals from the terminal are ours to pass on. */
-    setsid();
+    /*
+     * Signals from the terminal are ours to pass on. A session of its own would
+     * also be a scheduling group of its own, out of the reach of nice(1).
+     */
+    setpgid(0, 0);
+    signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != *(pid_t *)parent) {
         _exit(EXIT_FAILURE);

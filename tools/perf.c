@@ -237,6 +237,14 @@ static int decode(char **words, const char *board_name)
     }
     g_strv_builder_addv(args, (const char **)words + 1);
 
+    /*
+     * Decoding ETMv3 reads uninitialised heap, and with some stale values drops
+     * instructions. This has malloc() return zeroes.
+     */
+    if (platform == &platform_armhf) {
+        g_setenv("GLIBC_TUNABLES",
+                 "glibc.malloc.perturb=255:glibc.malloc.tcache_count=0", false);
+    }
     argv = g_strv_builder_end(args);
     status = run_perf(argv);
     remove_tree(symfs);

@@ -15,7 +15,9 @@ build/obj/tool/%.o: %.c VERSION | build-packages
 
 build/bin/tracebed: $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $$(pkg-config --libs gio-unix-2.0) -lfdt
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@.new $^ \
+		$$(pkg-config --libs gio-unix-2.0) -lfdt
+	@mv $@.new $@
 
 build/share/tracebed/host-perf: FORCE | build-packages
 	@$(call link_to_cache,tools/host-perf.sh)

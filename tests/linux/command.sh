@@ -126,6 +126,9 @@ start_job() {
 }
 
 start_job 'trap "echo caught" INT; echo ready; while :; do sleep 1; done'
+read -r _ _ _ _ group session _ < "/proc/$qemu/stat"
+check "QEMU has its own process group, in our session" \
+    equal "$group $session" "$qemu $(cut -d' ' -f6 /proc/$$/stat)"
 kill -INT $job
 check "Ctrl-C reaches the command" await out caught
 kill -INT $job
