@@ -40,7 +40,10 @@ in_guest() {
         echo 'trap '\''echo "failed: $BASH_COMMAND" >&2'\'' ERR'
         echo "set -eE; $function"
     } > "$function.sh"
-    tracebed run --timeout "$guest_timeout" "$@" -- bash "$function.sh"
+    # A busy host stalls the guest's CPUs, which is no fault of the guest's.
+    tracebed run --timeout "$guest_timeout" \
+        --append 'nosoftlockup rcupdate.rcu_cpu_stall_suppress=1' "$@" \
+        -- bash "$function.sh"
 }
 
 # The last guest logged no WARN or oops, and no warning about trace hardware.

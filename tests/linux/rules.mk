@@ -9,7 +9,8 @@ CHECK_NEEDS += build/tests/linux/no-namespaces
 CHECK_PACKAGES += binutils bsdutils libopencsd-bin util-linux
 
 TESTS += $(addprefix tests/linux/,command.sh demo.sh host-perf.sh)
-SLOW_TESTS += $(addprefix tests/linux/,sessions.sh)
+SLOW_TESTS += $(addprefix tests/linux/,juno.sh non-root.sh sessions.sh sinks.sh \
+	hotplug.sh strobing.sh tc2.sh trbe.sh perf-tests.sh)
 
 build/tests/linux/no-namespaces: tests/linux/no-namespaces.c | build-packages
 	@mkdir -p $(@D)

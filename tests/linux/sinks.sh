@@ -34,19 +34,21 @@ record_each_sink() {
     done
 }
 
-# Each round overflows the sink: 64 KiB, or 1 MiB for an ETR with -m ,1M.
+# Each round overflows the sink: 64 KiB, or 1 MiB for an ETR with -m ,1M. A loss
+# stops the event until perf has run, so perf comes first on the same CPU.
 record_losses() {
-    local kind
+    local kind mode='--per-thread --realtime 1'
+    taskset -pc 0 $$
     for kind in etb10 etf; do
-        record_walk "wrap-$kind" "-e cs_etm/@$(sink $kind)/u --per-thread" 2 6 30000
+        record_walk "wrap-$kind" "-e cs_etm/@$(sink $kind)/u $mode" 2 6 30000
     done
     for kind in flat tmc-sg catu; do
-        record_walk "wrap-$kind" "-e cs_etm/@$(sink $kind)/u --per-thread -m ,1M" 3 1 300000
+        record_walk "wrap-$kind" "-e cs_etm/@$(sink $kind)/u $mode -m ,1M" 3 1 300000
     done
-    record_walk full-aux "-e cs_etm/@$(sink flat)/u --per-thread -m ,32K" 4 6 30000
+    record_walk full-aux "-e cs_etm/@$(sink flat)/u $mode -m ,32K" 4 6 30000
 
     # With no reader the buffer fills, and the event stops until it is enabled.
-    taskset -c 0 cs-event --cpu 1 --user --sink "$(sink flat)" --pages 8 open map \
+    cs-event --cpu 1 --user --sink "$(sink flat)" --pages 8 open map \
         enable 'sh=./walk 5 1 100000 1 > /dev/null' disable \
         enable 'sh=./walk 5 1 100000 1 > /dev/null' disable drain \
         enable 'sh=./walk 5 1 100 1 > /dev/null' disable drain > unread

@@ -7,18 +7,20 @@
 
 guest_programs arm64 spin
 
-# strobe NAME TERMS ROUNDS
+# strobe NAME TERMS ROUNDS CPU
 strobe() {
-    perf record -o "$1.data" -e "cs_etm/$2/u" --per-thread ./spin "$3"
+    taskset -c "$4" perf record -o "$1.data" -e "cs_etm/$2/u" --per-thread ./spin "$3"
 }
 
+# The driver carries a CPU's counters over to its next recording, so the long
+# default period has a CPU to itself.
 record() {
     local params=/sys/kernel/config/cs-syscfg/features/strobing/params
-    strobe default autofdo 20000
-    strobe preset autofdo,preset=5 2000
+    strobe default autofdo 20000 1
+    strobe preset autofdo,preset=5 2000 0
     echo 2000 > $params/window/value
     echo 100 > $params/period/value
-    strobe custom autofdo 2000
+    strobe custom autofdo 2000 0
 }
 
 # windows NAME: the number of instructions in each stretch of spin's loops.
@@ -29,8 +31,7 @@ windows() {
 }
 
 # strobes NAME ROUNDS WINDOW PERIOD
-# An interrupt splits a window and counts towards the period, so take the
-# median, and allow for the kernel's share of the instructions.
+# An interrupt splits a window, or hides one, so take the median and allow some.
 strobes() {
     local instructions=$(($2 * 100000)) window=$3 period=$4 median total
     windows "$1" > "$1.windows"
@@ -38,7 +39,7 @@ strobes() {
     total=$(awk '{ sum += $1 } END { print sum }' "$1.windows")
     echo "median window $median, one instruction in $((instructions / total))"
     within "$median" $((window - 10)) $((window + 20)) &&
-        within $((instructions / total)) $((period * 85 / 100)) $((period * 115 / 100))
+        within $((instructions / total)) $((period * 90 / 100)) $((period * 110 / 100))
 }
 
 branch_stacks() {

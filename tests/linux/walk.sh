@@ -21,8 +21,10 @@ walk_range() {
 record_walk() {
     local name=$1 options=$2
     shift 2
+    # In /tmp, perf never waits for the host while the program runs on.
     # shellcheck disable=SC2086  # Several options.
-    perf record -o "$name.data" $options -- ./walk "$@" > "$name.steps"
+    perf record -o /tmp/walk.data $options -- ./walk "$@" > "$name.steps"
+    mv /tmp/walk.data "$name.data"
 }
 
 # In the guest. save_registers NAME CPU: what raw_steps needs of the ETM.
@@ -133,10 +135,10 @@ ends_with_last_steps() {
     equal "$(tr -d '\n' < "$1.decoded" | tail -c 40)" "$(tail -c 40 "$1.steps")"
 }
 
-# aux_records NAME: a line for each AUX record, as "SIZE [FLAGS]".
+# aux_records NAME: a line for each AUX record, as "SIZE [LETTERS] FLAGS".
 aux_records() {
     tracebed perf script -i "$1.data" --no-itrace -D 2> "$1.log" |
-        sed -n 's/.*PERF_RECORD_AUX offset: .* size: \([^ ]*\) flags: [^ ]* /\1 /p'
+        sed -nE 's/.*PERF_RECORD_AUX offset: .* size: (\S+) flags: (\S+) (.*)/\1 \3 \2/p'
 }
 
 # packets NAME: perf's dump of the trace packets.
