@@ -56,6 +56,8 @@ char *board_path(const char *name_or_file);
 Board *board_load(const char *name_or_file);
 /* Use the .dts or .dtb at @path as the IMC catalog, or die. */
 void board_set_imc_catalog(Board *board, const char *path);
+/* Boot the skiboot.lid at @path, or die. */
+void add_skiboot_args(GStrvBuilder *args, const Board *board, const char *path);
 void board_free(Board *board);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Board, board_free)
 

@@ -226,6 +226,9 @@ void custom_apply(const CustomOptions *custom, EmulatorOptions *qemu)
         }
         qemu->initrd = initrd_finish(initrd);
     }
+    if (custom->skiboot) {
+        add_skiboot_args(args, qemu->board, custom->skiboot);
+    }
     if (custom->packages) {
         qemu->root = add_packages(custom->packages, platform);
     }

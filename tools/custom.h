@@ -13,6 +13,7 @@
 typedef struct CustomOptions {
     char *kernel;
     char *perf;
+    char *skiboot;
     char *cpus;
     char *memory;
     char *console_log;

@@ -5,6 +5,7 @@
  */
 
 #include <elf.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "hw/imc/catalog-check.h"
@@ -13,6 +14,12 @@
 
 /* Each CPU is a core, of one chip. */
 #define MAX_CORES 24
+
+/* skiboot has its vectors, and opens with a trap. QEMU loads up to 16 MiB. */
+#define MIN_FIRMWARE 0x2000
+#define MAX_FIRMWARE (16 << 20)
+#define TRAP_BE "\x7f\xe0\x00\x08"
+#define TRAP_LE "\x08\x00\xe0\x7f"
 
 static bool is_ppc64le_elf(const guint8 head[KERNEL_HEAD_SIZE])
 {
@@ -23,14 +30,46 @@ static bool is_ppc64le_elf(const guint8 head[KERNEL_HEAD_SIZE])
            GUINT16_FROM_LE(header.e_machine) == EM_PPC64;
 }
 
+static void need_power(const Board *board, const char *option)
+{
+    if (board->platform != &platform_power) {
+        die("%s needs a POWER board, such as --board power10", option);
+    }
+}
+
+/* QEMU would jump into any file, and the guest would hang without a word. */
+void add_skiboot_args(GStrvBuilder *args, const Board *board, const char *path)
+{
+    g_autofree char *image = g_malloc(MAX_FIRMWARE + 1);
+    g_autoptr(GBytes) bytes = NULL;
+    g_autofree char *copy = NULL;
+    size_t size;
+    FILE *file;
+
+    need_power(board, "--skiboot");
+    file = fopen(path, "rb");
+    size = file ? fread(image, 1, MAX_FIRMWARE + 1, file) : 0;
+    if (!file || ferror(file)) {
+        die("cannot read the firmware '%s': %m", path);
+    }
+    fclose(file);
+
+    if (size < MIN_FIRMWARE || size > MAX_FIRMWARE ||
+        (memcmp(image, TRAP_BE, 4) && memcmp(image, TRAP_LE, 4))) {
+        die("'%s' is not a skiboot image: give skiboot.lid, not its ELF, "
+            "compressed or signed form", path);
+    }
+    bytes = g_bytes_new_static(image, size);
+    copy = memory_file(bytes);
+    g_strv_builder_add_many(args, "-bios", copy, NULL);
+}
+
 void board_set_imc_catalog(Board *board, const char *path)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *fault = NULL;
 
-    if (board->platform != &platform_power) {
-        die("--imc-catalog needs a POWER board, such as --board power10");
-    }
+    need_power(board, "--imc-catalog");
     board->imc_catalog = device_tree_load(path, &error);
     fault = error ? g_strdup(error->message) :
             imc_catalog_fault(g_bytes_get_data(board->imc_catalog, NULL),

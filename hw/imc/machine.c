@@ -23,9 +23,9 @@ static bool is_power9(PnvChip *chip)
 }
 
 /* The engines are on no bus, so reset would not find them. */
-static void add_engine(void *parent, void *engine)
+static void add_engine(void *parent, const char *name, void *engine)
 {
-    object_property_add_child(parent, "imc", engine);
+    object_property_add_child(parent, name, engine);
     qdev_realize_and_unref(engine, NULL, &error_abort);
     qemu_register_resettable(engine);
 }
@@ -50,13 +50,14 @@ static void equip_chip(PnvMachineState *pnv, PnvChip *chip,
                        const ImcModel *model)
 {
     PnvImcNest *nest = PNV_IMC_NEST(qdev_new(TYPE_PNV_IMC_NEST));
+    g_autofree char *name = g_strdup_printf("nest%u", chip->chip_id);
     PnvImcCore *previous = NULL;
 
     nest->model = model;
     nest->homer = is_power9(chip) ? &PNV9_CHIP(chip)->homer
                                   : &PNV10_CHIP(chip)->homer;
     move_homer_into_ram(pnv, nest->homer);
-    add_engine(chip, nest);
+    add_engine(chip, name, nest);
 
     for (unsigned i = 0; i < chip->nr_cores; i++) {
         PnvImcCore *core = PNV_IMC_CORE(qdev_new(TYPE_PNV_IMC_CORE));
@@ -67,7 +68,7 @@ static void equip_chip(PnvMachineState *pnv, PnvChip *chip,
             core->twin = previous;
             previous->twin = core;
         }
-        add_engine(chip->cores[i], core);
+        add_engine(chip->cores[i], "imc", core);
         previous = core;
     }
 }

@@ -33,7 +33,7 @@ static const int collection_us[] = {
 
 static int64_t uncounted_ns(PnvImcNest *s)
 {
-    if (s->control[IMC_NEST_STATUS] != STATUS_RUNNING) {
+    if (s->dead || s->control[IMC_NEST_STATUS] != STATUS_RUNNING) {
         return 0;
     }
     return qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) - s->since_ns;
@@ -48,6 +48,11 @@ static void collect(PnvImcNest *s)
 static void obey(PnvImcNest *s, uint64_t command)
 {
     trace_imc_nest_command(s->homer->chip->chip_id, command);
+
+    s->command_waits = s->dead;
+    if (s->dead) {
+        return;
+    }
 
     switch (command) {
     case COMMAND_NOP:
@@ -65,6 +70,27 @@ static void obey(PnvImcNest *s, uint64_t command)
     default:
         qemu_log_mask(LOG_GUEST_ERROR,
                       "imc: unknown nest command 0x%" PRIx64 "\n", command);
+    }
+}
+
+/* Until the microcode has run, the control block is blank. */
+static void start_microcode(PnvImcNest *s)
+{
+    if (!s->dead && !s->control[IMC_NEST_STATUS]) {
+        s->control[IMC_NEST_STATUS] = STATUS_RUNNING;
+        s->control[IMC_NEST_UNITS] = s->model->nest_units;
+    }
+}
+
+static void fault_changed(Object *obj)
+{
+    PnvImcNest *s = PNV_IMC_NEST(obj);
+
+    collect(s);
+    s->dead = fault_is_armed(&s->dead_microcode);
+    start_microcode(s);
+    if (s->command_waits) {
+        obey(s, s->control[IMC_NEST_COMMAND]);
     }
 }
 
@@ -151,6 +177,9 @@ static void imc_nest_realize(DeviceState *dev, Error **errp)
 {
     PnvImcNest *s = PNV_IMC_NEST(dev);
 
+    fault_init(&s->dead_microcode, OBJECT(s), TRACE_FAULT_KIND_DEAD_MICROCODE,
+               fault_changed);
+
     memory_region_init_io(&s->control_region, OBJECT(s), &control_ops, s,
                           "imc-nest-control", sizeof(s->control));
     memory_region_add_subregion(&s->homer->mem, HOMER_CONTROL,
@@ -173,8 +202,8 @@ static void imc_nest_reset_hold(Object *obj, ResetType type)
     trace_imc_nest_reset(s->homer->chip->chip_id);
 
     memset(s->control, 0, sizeof(s->control));
-    s->control[IMC_NEST_STATUS] = STATUS_RUNNING;
-    s->control[IMC_NEST_UNITS] = s->model->nest_units;
+    s->command_waits = false;
+    start_microcode(s);
     s->cycles = 0;
     s->since_ns = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
 }

@@ -7,6 +7,7 @@
 #ifndef HW_IMC_NEST_H
 #define HW_IMC_NEST_H
 
+#include "hw/coresight/bench/fault.h"
 #include "hw/ppc/pnv_homer.h"
 #include "model.h"
 
@@ -34,6 +35,10 @@ struct PnvImcNest {
     uint64_t control[IMC_NEST_WORDS];
     uint64_t cycles;            /* counted before since_ns */
     int64_t since_ns;
+
+    Fault dead_microcode;
+    bool dead;
+    bool command_waits;         /* for the microcode to come back */
 };
 
 #endif

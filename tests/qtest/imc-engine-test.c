@@ -282,6 +282,46 @@ static void test_nest(const void *processor)
     qtest_end();
 }
 
+static void set_fault(const char *command)
+{
+    qtest_qmp_assert_success(global_qtest, "{'execute': %s, 'arguments': "
+                             "{'fault': 'dead-microcode', 'device': 'nest0'}}",
+                             command);
+}
+
+static void test_dead_microcode(const void *processor)
+{
+    uint64_t base, other;
+
+    start(processor, "imc=on -device trace-fault,fault=dead-microcode,"
+          "device=nest0", "2,sockets=2");
+    base = homer(0);
+    other = homer(1);
+
+    /* Dead from the start, it leaves this chip's control block blank. */
+    writeq(base + NEST_COMMAND, 1);
+    clock_step(128000);
+    g_assert_cmpuint(readq(base + NEST_STATUS), ==, 0);
+    g_assert_cmphex(readq(base + NEST_UNITS), ==, 0);
+    g_assert_cmpuint(nest_cycles(base), ==, 0);
+    g_assert_cmpuint(nest_cycles(other), ==, 128000);
+
+    set_fault("trace-fault-clear");
+    clock_step(128000);
+    g_assert_cmpuint(readq(base + NEST_STATUS), ==, 1);
+    g_assert_cmpuint(nest_cycles(base), ==, 128000);
+
+    /* Dying later, it freezes the count, and a command waits for its return. */
+    set_fault("trace-fault-arm");
+    clock_step(128000);
+    writeq(base + NEST_COMMAND, 2);
+    g_assert_cmpuint(readq(base + NEST_STATUS), ==, 1);
+    g_assert_cmpuint(nest_cycles(base), ==, 128000);
+    set_fault("trace-fault-clear");
+    g_assert_cmpuint(readq(base + NEST_STATUS), ==, 2);
+    qtest_end();
+}
+
 static void add(const Processor *processor, const char *name,
                 GTestDataFunc test)
 {
@@ -302,6 +342,7 @@ int main(int argc, char **argv)
         add(&processors[i], "bad-pdbar", test_bad_pdbar);
         add(&processors[i], "big-core", test_big_core);
         add(&processors[i], "nest", test_nest);
+        add(&processors[i], "dead-microcode", test_dead_microcode);
     }
     return g_test_run();
 }
