@@ -41,6 +41,20 @@ record() {
         { echo "the recording holds no trace" >&2; false; }
 }
 
+# sample PERF-OPTION... -- COMMAND...
+# Profile the command, and make sure that samples came: they are 32 bytes each.
+sample() {
+    perf record -q -N -B --no-bpf-event --synth=no -o /tmp/bench.data "$@"
+    [ "$(stat -c %s /tmp/bench.data)" -gt 300000 ] ||
+        { echo "the recording holds too few samples" >&2; false; }
+}
+
+# count PERF-OPTION... -- COMMAND...
+count() {
+    perf stat -x , -o /tmp/bench.csv "$@"
+    grep -q '^[1-9]' /tmp/bench.csv || { echo "nothing was counted" >&2; false; }
+}
+
 # on_cpu N[,N]...: where all that follows runs.
 on_cpu() {
     export cpu=$1
