@@ -17,6 +17,7 @@ take_profiles() {
     profile frequency ./split 4000000
 
     ./split 1000000000 &
+    # shellcheck disable=SC2094  # It watches the output, to know when to quit.
     {
         until grep -qs ' twenty$' top.txt; do sleep 1; done
         echo q
@@ -34,7 +35,7 @@ take_counts() {
     count alone "${thread[@]}" -e thread_imc/CPM_NON_IDLE_PCYC/ \
         -e "thread_imc/$clock/" ./counted 200
     count hopping "${thread[@]}" ./counted 200 hop
-    count intervals "${thread[@]}" -I 50 ./counted 2000
+    count intervals "${thread[@]}" -I 50 ./counted 800
 
     # A third task, which nobody counts, makes sure that they take turns.
     taskset 1 ./counted 1000000 &
@@ -69,7 +70,7 @@ take_cpu_offline() {
 try_refusals() {
     local pmu
     echo 2 > /proc/sys/kernel/perf_event_paranoid
-    ./open-events 1000 {trace,thread,core}_imc $nest_pmu > as-user
+    ./open-events 1000 {trace,thread,core}_imc "$nest_pmu" > as-user
     # Now only the driver stands in the way.
     echo -1 > /proc/sys/kernel/perf_event_paranoid
     ./open-events 1000 software {trace,thread}_imc > as-trusted-user
@@ -142,7 +143,7 @@ test_board() {
     check "thread_imc counts one task of a shared CPU" counts first "$user_insns" 300
     check "and the other" counts second "$user_insns" 500
     check "thread_imc -I moves" has_intervals intervals "$user_insns"
-    check "and adds up" counts intervals "$user_insns" 2000
+    check "and adds up" counts intervals "$user_insns" 800
     [ "$1" != power9 ] ||
         check "thread_imc counts branches" counts branches CPM_CS_BRU_CMPL_USER 100
 

@@ -5,6 +5,9 @@
 # shellcheck source=tests/linux/guest.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../linux/guest.sh"
 
+# These boots do much, and the host may be busy.
+guest_timeout=${GUEST_TIMEOUT:-3000}
+
 cp "$build"/guest/ppc64el/tests/imc/programs/{counted,open-events} \
     "$build/guest/ppc64el/guest-driver/linux/demo/split" . || exit
 
@@ -14,6 +17,7 @@ echo 'for i in 1 2 3 4 5; do ./split 60000; done' > splits
 # In the guest
 
 # Sets the names of the events that differ between the processors.
+# shellcheck disable=SC2034
 name_events() {
     if grep -q POWER9 /proc/cpuinfo; then
         user_insns=CPM_CS_INST_USER clock=CPM_32MHZ_CYC

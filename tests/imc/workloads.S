@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include "ppc64/cpu.h"
+#include "ppc64/defs.h"
 
         .abiversion 2
 

@@ -7,24 +7,8 @@
 #ifndef BAREMETAL_PPC64_CPU_H
 #define BAREMETAL_PPC64_CPU_H
 
-#define SPR_DEC     22
-#define SPR_CTRL    152
-#define SPR_TB      268
-#define SPR_PVR     287
-#define SPR_LPCR    318
-#define SPR_LPIDR   319
-#define SPR_PTCR    464
-#define SPR_LDBAR   850
-#define SPR_PSSCR   855
-#define SPR_PIR     1023
-
-/* A thread's PIR is chip << 8 | core << 2 | thread. Others than these sleep. */
-#define MAX_PIR     0x1ff
-#define STACK_SIZE  0x4000
-
-#ifndef __ASSEMBLER__
-
 #include "lib/runtime.h"
+#include "ppc64/defs.h"
 
 /* IBM numbers bits from the most significant. */
 #define PPC_BIT(n)  BIT(63 - (n))
@@ -70,5 +54,8 @@ void thread_wait(unsigned pir);
 /* Map the first GiB to itself for every privilege; user mode needs that. */
 void mmu_init(void);
 
-#endif
+/* Called from start.S */
+NORETURN void thread_start(unsigned pir);
+NORETURN void unexpected_interrupt(unsigned vector, uint64_t srr0);
+
 #endif

@@ -24,10 +24,6 @@ typedef struct Mailbox {
 
 static Mailbox mailboxes[MAX_PIR + 1];
 
-/* Called from start.S */
-NORETURN void thread_start(unsigned pir);
-NORETURN void unexpected_interrupt(unsigned vector, uint64_t srr0);
-
 static void lpc_write(unsigned port, uint8_t value)
 {
     asm volatile("stbcix %0, 0, %1" : : "r"(value), "r"(LPC_IO_BASE + port));

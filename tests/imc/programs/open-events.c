@@ -37,13 +37,19 @@ static bool open_event(const char *pmu)
                    per_cpu ? 0 : -1, -1, 0) >= 0;
 }
 
+static const char *error_name(void)
+{
+    return errno == EACCES ? "EACCES" :
+           errno == EBUSY ? "EBUSY" : strerror(errno);
+}
+
 int main(int argc, char **argv)
 {
     if (setuid(atoi(argv[1]))) {
         err(1, "setuid");
     }
     for (int i = 2; i < argc; i++) {
-        printf("%s%c", open_event(argv[i]) ? "ok" : strerrorname_np(errno),
+        printf("%s%c", open_event(argv[i]) ? "ok" : error_name(),
                i + 1 < argc ? ' ' : '\n');
     }
     return 0;
