@@ -109,7 +109,8 @@ const Platform platform_power = {
     .guest = "ppc64el",
     .uname_machine = "ppc64",
     .emulator = "qemu-system-ppc64",
-    .kernel_args = "console=hvc0",
+    /* The hard-lockup detector would take a busy host for a stuck CPU. */
+    .kernel_args = "console=hvc0 nmi_watchdog=0",
     .max_cpus = MAX_CORES,
     .pci_slots = {
         "bus=pcie,addr=0.0,multifunction=on",
