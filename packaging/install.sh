@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# usage: [DESTDIR=DIR] PREFIX=DIR install.sh [--uninstall]
+# Install what has been built. It all goes in lib/tracebed, laid out as in
+# build/, so no name clashes with the system's QEMU and the tree can be moved.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/../scripts/common.sh"
+
+# Not every shell expands the tilde of PREFIX=~/DIR.
+prefix=${PREFIX-}
+prefix=${prefix/#\~\//$HOME/}
+[[ $prefix == /* ]] || die "PREFIX must be an absolute path, not '$prefix'"
+root=${DESTDIR-}$prefix
+home=$root/lib/tracebed
+manual=$root/share/man/man1/tracebed.1
+completion=$root/share/bash-completion/completions/tracebed
+docs=$root/share/doc/tracebed
+programs=(tracebed qemu-system-{aarch64,ppc64})
+umask 022
+
+# public_name PROGRAM
+public_name() {
+    echo "$root/bin/${1/#qemu/tracebed-qemu}"
+}
+
+# Follow the build's links into the cache, but not those inside the images.
+copy_build() {
+    local to=$1 link
+    mkdir -p "$to/bin" "$to/share"
+    (cd "$build/bin" && cp "${programs[@]}" "$to/bin")
+    cp -dR "$build/share/tracebed" "$to/share"
+    while IFS= read -r -d '' link; do
+        rm "$to/share/$link"
+        cp -RH --preserve=links,timestamps "$build/share/$link" "$to/share/$link"
+    done < <(cd "$build/share" && find tracebed -type l -print0)
+
+    # Debian's packages hold set-ID programs, which must not be so on the host.
+    chmod -R u+w,a+rX,go-w,a-st "$to"
+}
+
+uninstall() {
+    local program
+    for program in "${programs[@]}"; do
+        rm -f "$(public_name "$program")"
+    done
+    rm -rf "$home" "$manual" "$completion" "$docs"
+}
+
+# An older installation stays until the new one is whole.
+install_all() {
+    local program
+    mkdir -p "$root"/{bin,lib} ||
+        die "cannot write to $root; use sudo, or another PREFIX"
+    rm -rf "$home.new"
+    mkdir "$home.new" || die "cannot write to $root; use sudo, or another PREFIX"
+    trap 'rm -rf "$home.new"' EXIT
+    copy_build "$(realpath "$home.new")"
+
+    uninstall
+    mv "$home.new" "$home"
+    for program in "${programs[@]}"; do
+        ln -s "../lib/tracebed/bin/$program" "$(public_name "$program")"
+    done
+    "$top/packaging/manual.sh" | install -D -m 644 /dev/stdin "$manual"
+    install -D -m 644 "$top/packaging/completion.bash" "$completion"
+    install -D -m 644 -t "$docs/docs" "$top"/docs/*.md
+    install -m 644 "$top/LICENSE" "$docs"
+    [ ! -e "$top/README.md" ] || install -m 644 "$top/README.md" "$docs"
+    say "Installed in $root"
+}
+
+if [ "${1-}" = --uninstall ]; then
+    uninstall
+else
+    install_all
+fi
