@@ -111,12 +111,19 @@ static void log_console(const char *path, GStrvBuilder *args)
     add_arg(args, "chardev.console.logfile=%s", path);
 }
 
+/* QEMU does this itself, unless it fails. */
+static void remove_gdb_socket(void)
+{
+    unlink(GDB_SOCKET);
+}
+
 /* A port would let any user of the host into QEMU's monitor. */
 static void wait_for_gdb(GStrvBuilder *args)
 {
     if (g_file_test(GDB_SOCKET, G_FILE_TEST_EXISTS)) {
         die(GDB_SOCKET " exists; remove it, unless another run is using it");
     }
+    atexit(remove_gdb_socket);
     g_strv_builder_add_many(args, "-S", "-chardev",
                             "socket,id=gdb,server=on,wait=off,path=" GDB_SOCKET,
                             "-gdb", "chardev:gdb", NULL);
@@ -160,8 +167,8 @@ static void set_perf(const char *path, EmulatorOptions *qemu,
                      GByteArray *initrd)
 {
     const char *guest = qemu->board->platform->guest;
-    g_autofree char *stock_path =
-        installed_path("share/tracebed/linux/%s/image/root/usr/bin/perf", guest);
+    g_autofree char *stock_path = installed_path(
+        "share/tracebed/linux/%s/image/root/usr/bin/perf", guest);
     g_autoptr(GBytes) stock = read_bytes(stock_path);
     g_autoptr(GBytes) perf = read_bytes(path);
 

@@ -99,6 +99,9 @@ static char *make_index(const Kernel *kernel)
     g_autoptr(GBytes) output = NULL;
     g_autofree char *depmod = g_find_program_in_path("depmod");
     g_autofree char *order_path = NULL;
+    const char *argv[] = {
+        depmod ?: "/sbin/depmod", "-b", NULL, kernel->release, NULL
+    };
     char *index;
 
     staging = g_dir_make_tmp("tracebed-XXXXXX", &error);
@@ -106,6 +109,7 @@ static char *make_index(const Kernel *kernel)
         die("%s", error->message);
     }
     atexit(remove_staging);
+    argv[2] = staging;
     index = g_build_filename(staging, "lib/modules", kernel->release, NULL);
     /* depmod's own idea of the place depends on its version. */
     stage(staging, "usr", ".");
@@ -114,8 +118,9 @@ static char *make_index(const Kernel *kernel)
         g_autofree char *file =
             g_build_filename(kernel->module_lists, lists[i], NULL);
 
-        stage(index, lists[i], g_file_test(file, G_FILE_TEST_EXISTS) ?
-                               file : "/dev/null");
+        if (g_file_test(file, G_FILE_TEST_EXISTS)) {
+            stage(index, lists[i], file);
+        }
     }
     for (char **line = lines; *line; line++) {
         g_autofree char *name = stage_module(kernel, index, *line);
@@ -127,9 +132,7 @@ static char *make_index(const Kernel *kernel)
     if (!g_file_set_contents(order_path, order->str, -1, &error)) {
         die("%s", error->message);
     }
-    output = program_output((const char *[]) {
-        depmod ?: "/sbin/depmod", "-b", staging, kernel->release, NULL
-    });
+    output = program_output(argv);
     if (!output) {
         die("depmod cannot index the modules in %s", kernel->module_files);
     }
@@ -178,7 +181,8 @@ static void add_boot_modules(const Kernel *kernel, const char *index,
                              GByteArray *initrd)
 {
     g_auto(GStrv) lines = read_lines(index, "modules.dep");
-    g_autoptr(GRegex) wanted = g_regex_new(LOADED_AT_BOOT, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) wanted =
+        g_regex_new(LOADED_AT_BOOT, G_REGEX_RAW, 0, NULL);
     g_autoptr(GHashTable) added =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GString *order = g_string_new(NULL);

@@ -16,7 +16,7 @@ typedef struct Kernel {
     char *config_path;
     char *config;               /* its text */
     char *module_lists;         /* the folder that has modules.order */
-    char *module_files;         /* the folder that has drivers/, fs/ and so on */
+    char *module_files;         /* the one that has drivers/ and fs/ */
 } Kernel;
 
 /* Dies unless @folder has a built kernel for one of our guests. */

@@ -20,3 +20,6 @@ $(KCONFIG_FOLDER)/%.config: $(KCONFIG_SOURCE)/common.config \
 # "tracebed test" and --add run scripts from here.
 build/share/tracebed/checkout: FORCE
 	@mkdir -p $(@D) && printf %s "$$(pwd -P)" > $@.new && mv $@.new $@
+
+CHECK_PACKAGES += gdb-multiarch
+TESTS += tests/kernel/options-test.sh

@@ -2,23 +2,11 @@
 # The tracebed command: streams, statuses, signals, and each way to fail.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-# shellcheck source=tests/linux/guest.sh
-. "$(dirname "$0")/guest.sh"
+# shellcheck source=tests/linux/command-checks.sh
+. "$(dirname "$0")/command-checks.sh"
 
 run=(tracebed run --cpus 1 --timeout "$guest_timeout")
 kernel=$build/share/tracebed/linux/arm64/image/kernel
-
-# fails STATUS REGEX COMMAND...: with that status and message, and no output.
-fails() {
-    local status=$1 message=$2
-    shift 2
-    "$@" > out 2> err
-    equal $? "$status" && contains err "$message" && equal "$(cat out)" ''
-}
-
-refused() {
-    fails 125 "^tracebed: $1" tracebed "${@:2}"
-}
 
 from() {
     (cd "$1" && "${@:2}")
