@@ -12,6 +12,8 @@
 
 # shellcheck source=tests/tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../tap.sh"
+# shellcheck source=tests/coverage/counts.sh
+. "$top/tests/coverage/counts.sh"
 
 guest_timeout=${GUEST_TIMEOUT:-900}
 
@@ -35,13 +37,13 @@ in_guest() {
     rm -f dmesg.txt
     {
         declare -f
-        echo 'trap "dmesg --raw > dmesg.txt" EXIT'
+        echo 'trap "dmesg --raw > dmesg.txt; save_counts" EXIT'
         # shellcheck disable=SC2016  # The guest expands it.
         echo 'trap '\''echo "failed: $BASH_COMMAND" >&2'\'' ERR'
         echo "set -eE; $function"
     } > "$function.sh"
     # A busy host stalls the guest's CPUs, which is no fault of the guest's.
-    tracebed run --timeout "$guest_timeout" \
+    with_counts tracebed run --timeout "$guest_timeout" \
         --append 'nosoftlockup rcupdate.rcu_cpu_stall_suppress=1' "$@" \
         -- bash "$function.sh"
 }

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# usage: report.sh FOLDER TREE...
+# Print a table of the lines that ran, from the counts in FOLDER/counts and the
+# kernel trees that they came from, and list in FOLDER/missed.txt those that did
+# not. A line counts once, however many of the kernels have it. Fails if the
+# CoreSight drivers or imc-pmu.c are below the goal.
+# SPDX-License-Identifier: GPL-2.0-or-later
+set -euo pipefail
+
+folder=$(cd "$1" && pwd -P)
+shift
+
+# annotate TREE: gcov's listing for each boot, and for none, so that a driver
+# that never loaded is counted too.
+annotate() {
+    local tree=$1 gcov boot note notes copies
+    gcov=$(sed -n 's/^CONFIG_CC_VERSION_TEXT="\([^ ]*\)gcc.*/\1gcov/p' "$tree/.config")
+    mapfile -t notes < <(find "$tree" -name '*.gcno')
+    for boot in "$folder"/counts/*"$tree" "$folder/unbooted$tree"; do
+        [[ -d $boot || $boot == "$folder/unbooted$tree" ]] || continue
+        copies=()
+        for note in "${notes[@]}"; do
+            copies+=("$boot${note#"$tree"}")
+            mkdir -p "$(dirname "${copies[-1]}")"
+            ln -sf "$note" "${copies[-1]}"
+        done
+        (cd "$tree" && "$gcov" --stdout "${copies[@]}") 2>&1
+    done
+}
+
+for tree in "$@"; do
+    annotate "$tree"
+done | perl -sne '
+    BEGIN { $goal = 75 }
+    die $_ if /stamp mismatch/;
+    $file = m{(coresight[^/]*\.c|imc-pmu\.c)$} ? $1 : "" if /^ *-: *0:Source:/;
+    if ($file && /^ *(#####|\d+)\*?: *(\d+):(.*)/) {
+        $ran{$file}{$2} ||= $1 ne "#####";
+        $text{$file}{$2} = $3;
+    }
+
+    sub row {
+        my ($name, @files) = @_;
+        my @lines = map { values %{$ran{$_}} } @files or return 0;
+        my $hit = grep { $_ } @lines;
+        printf "| %s | %d | %d | %.1f%% |\n", $name, scalar @lines, $hit,
+            100 * $hit / @lines;
+        return 100 * $hit / @lines;
+    }
+
+    END {
+        exit $? if $?;
+        open MISSED, ">", $missed or die "$missed: $!\n";
+        for $file (sort keys %ran) {
+            $ran{$file}{$_} or print MISSED "$file:$_:$text{$file}{$_}\n"
+                for sort { $a <=> $b } keys %{$ran{$file}};
+        }
+        @coresight = grep /^coresight/, sort keys %ran;
+        print "| File | Lines | Run | Coverage |\n|---|--:|--:|--:|\n";
+        row("`$_`", $_) for @coresight;
+        for (row("**CoreSight**", @coresight), row("**`imc-pmu.c`**", "imc-pmu.c")) {
+            $? = 1 if $_ < $goal;
+        }
+        warn "error: coverage is below $goal%; see $missed\n" if $?;
+    }' -- -missed="$folder/missed.txt"

@@ -1,0 +1,9 @@
+# "make coverage": how much of Linux's trace drivers the guest tests reach.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# What it takes to build a kernel, besides the cross compilers.
+CHECK_PACKAGES += bc bison flex
+
+.PHONY: coverage
+coverage: check-needs
+	@tests/coverage/run.sh
