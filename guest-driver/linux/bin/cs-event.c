@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -321,8 +322,8 @@ int main(int argc, char **argv)
     Event event = {
         .attr.words = { 0 },
         .cpu = -1,
-        .page_size = sysconf(_SC_PAGESIZE),
-        .aux_size = 256 * sysconf(_SC_PAGESIZE),
+        .page_size = getauxval(AT_PAGESZ),
+        .aux_size = 256 * getauxval(AT_PAGESZ),
         .fd = -1,
     };
 

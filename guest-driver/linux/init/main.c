@@ -130,7 +130,8 @@ static void mount_own_modules(void)
     if (access(OWN_INDEX_FOLDER, F_OK) == 0 &&
         (!mount_at(OWN_MODULES_FOLDER, MODULES_MOUNT_TAG, "9p", MS_RDONLY,
                    OPTIONS_9P ",cache=mmap,directio,noxattr") ||
-         !mount_at("/usr/lib/modules", OWN_INDEX_FOLDER, NULL, MS_BIND, NULL))) {
+         !mount_at("/usr/lib/modules", OWN_INDEX_FOLDER, NULL, MS_BIND,
+                   NULL))) {
         fail("cannot mount the kernel's modules: %m");
     }
 }
