@@ -11,6 +11,7 @@
 
 #define LONG_ROUNDS     200
 #define SHORT_ROUNDS    12
+#define TURNS           20
 
 static const struct {
     const char *title;
@@ -25,6 +26,37 @@ static const struct {
     { "all but branch broadcast", OPTION_ALL & ~OPTION_BROADCAST, "cycles=1" },
     { "every option", OPTION_ALL, "cycles=1" },
 };
+
+static unsigned lock_holder, other_cpu[MAX_CPUS];
+
+/* Each ISB brings a timestamp, inside the lock. */
+static void take_turns(uintptr_t turns)
+{
+    unsigned self = cpu_number();
+
+    while (turns--) {
+        while (__atomic_load_n(&lock_holder, __ATOMIC_ACQUIRE) != self) {
+            nap();
+        }
+        isb();
+        MARK(MARK_ORDER);
+        isb();
+        compute(turns);
+        __atomic_store_n(&lock_holder, other_cpu[self], __ATOMIC_RELEASE);
+    }
+}
+
+static void record_handover(unsigned a, unsigned b)
+{
+    other_cpu[a] = b;
+    other_cpu[b] = lock_holder = a;
+    expect("--at-least=handovers=%u", 2 * TURNS - 1);
+    record(&(Recording) {
+        "timestamps order two CPUs' turns at a lock", BIT(a) | BIT(b),
+        .configure = set_options, .setting = OPTION_TIMESTAMPS,
+        .run = take_turns, .argument = TURNS,
+    });
+}
 
 int main(void)
 {
@@ -56,5 +88,6 @@ int main(void)
             .run = whole_system, .argument = SHORT_ROUNDS,
         });
     }
+    record_handover(line[0] - '0', line[2] - '0');
     return finish_recordings();
 }

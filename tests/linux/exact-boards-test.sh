@@ -5,7 +5,15 @@
 # shellcheck source=tests/linux/exact.sh
 . "$(dirname "$0")/exact.sh"
 
-for board in n1 n2; do
+plan "a task that moves between PTM and ETMv3.5" \
+    -e cs_etm//u --per-thread -m ,16M ./armhf migrating 30 1 :: \
+    "${program[@]}" --at-least={instructions=400000,cpus=3}
+plan "the same with cycle counts" \
+    -e cs_etm/cycacc/u --per-thread -m ,16M ./armhf migrating 12 1 :: \
+    "${program[@]}" --threshold=1 --at-least={cycles=100000,cpus=3}
+run_plan tc2 --board tc2 --cpus 3
+
+for board in n2 n1; do
     plan "a task that moves between CPUs" \
         -e cs_etm//u --per-thread -m ,16M ./arm64 migrating 10 10 :: \
         "${program[@]}" --at-least={instructions=2000000,cpus=2}
@@ -18,12 +26,4 @@ for board in n1 n2; do
         --edges=anywhere --at-least={instructions=1000000,irqs=10,contexts=10}
     run_plan $board --board $board --cpus 2
 done
-
-plan "a task that moves between PTM and ETMv3.5" \
-    -e cs_etm//u --per-thread -m ,16M ./armhf migrating 30 1 :: \
-    "${program[@]}" --at-least={instructions=400000,cpus=3}
-plan "the same with cycle counts" \
-    -e cs_etm/cycacc/u --per-thread -m ,16M ./armhf migrating 12 1 :: \
-    "${program[@]}" --threshold=1 --at-least={cycles=100000,cpus=3}
-run_plan tc2 --board tc2 --cpus 3
 finish

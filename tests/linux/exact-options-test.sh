@@ -54,9 +54,11 @@ for arch in arm64 armhf; do
     done
 done
 
+# Whole CPUs keep the ETR on throughout. If one CPU starts while the other is
+# stopping, Linux 6.12 leaves the ETR stopped and reads its contents twice.
 plan "timestamps order two CPUs' turns at a lock" \
-    -e cs_etm/@tmc_etr0,timestamp/u -m ,16M ./arm64 handover 50 1 :: \
-    "${program[@]}" --at-least=handovers=99
+    -e cs_etm/@tmc_etr0,timestamp/u -C 0,1 -m ,32M ./arm64 handover 50 1 :: \
+    --levels=1 --edges=anywhere --at-least=handovers=99
 run_plan juno --cpus 2
 
 # bytes N: the size of recording N's packets.

@@ -111,6 +111,7 @@ static void *take_turns(void *opaque)
     int self = (intptr_t)opaque;
 
     move_to(self);
+    linux_trace_begin();
     for (int round = 0; round < rounds; round++) {
         sem_wait(&turns[self]);
         getppid();
@@ -119,6 +120,7 @@ static void *take_turns(void *opaque)
         sem_post(&turns[!self]);
         compute(round);
     }
+    MARK(MARK_TRACE_END);
     return NULL;
 }
 
