@@ -11,7 +11,7 @@ PATH=$build/bin:$PATH
 cp "$build/guest/ppc64el/guest-driver/linux/demo/split" .
 
 say "On power10: a program that spends 50, 30 and 20% in three functions"
-tracebed run --board power10 --timeout 600 -- sh -exc '
+tracebed run --board power10 --cpus 1 --timeout 600 -- sh -exc '
     grep PMI /proc/interrupts
     perf record -e trace_imc/trace_cycles/ -c 1 -o imc.data ./split 80000
     grep PMI /proc/interrupts
