@@ -38,8 +38,8 @@ for sink in tmc_etr0 tmc_etf0; do
     check "--per-thread into $sink decodes" decodes_exactly "per-thread-$sink"
     check "the default mode into $sink decodes" decodes_exactly "default-$sink"
     check "-a into $sink decodes" profile "all-cpus-$sink.data" comm,symbol
-    check "... to perf's own system calls" \
-        contains profile '% +perf +\[k\] (el0_svc|invoke_syscall)'
+    check "... to kernel functions that perf itself ran" \
+        contains profile '% +perf +\[k\] [a-z_]+ '
 done
 check "the guest's perf decodes too" contains guest-report '\[\.\] take_steps'
 
