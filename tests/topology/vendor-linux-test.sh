@@ -68,21 +68,20 @@ decodes() {
         within "$(grep -cw collatz_steps branches)" 100 100000000
 }
 
-# On a host with fewer cores than the board, a CPU that spins while it waits for
-# another would trip the guest's watchdog.
-one_thread=(--qemu-arg=-accel --qemu-arg="tcg,thread=single")
-
 import_vendor_boards
 [ $# -gt 0 ] || mapfile -t boards < <(list_mixes)
 for name in "$@" "${boards[@]}"; do
     mkdir "$scratch/$name" && cd "$scratch/$name" || exit
     graph=../$name.txt
-    arch=arm64
-    ! grep -q ', 32-bit' "$graph" || arch=armhf
+    # On a host with fewer cores than the board, a CPU that spins while it waits
+    # for another can trip the guest's watchdog. In one thread it yields to the
+    # other instead, but only the 64-bit kernel does that.
+    arch=arm64 threads=single
+    ! grep -q ', 32-bit' "$graph" || arch=armhf threads=multi
     cp "$build/guest/$arch/tests/topology/collatz" .
 
     check "$name: the guest records" in_guest survey --board "../$name.dtb" \
-        "${one_thread[@]}"
+        --qemu-arg=-accel --qemu-arg="tcg,thread=$threads"
     check "$name: every device is bound" all_are_bound "$graph"
     check "$name: no driver warns" no_kernel_warning
     check "$name: there is a sink for perf" test -n "$(usable_sinks "$graph")"
