@@ -30,6 +30,8 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: [fdt, files(
   'topology/kinds.c',
   'topology/place.c',
   'topology/tree.c',
+  'probe.c',
+  'probe-units.c',
   'topology-devices.c',
   'topology-fdt.c',
   'topology-monitor.c',
