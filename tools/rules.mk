@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 TOOL_SOURCES := $(wildcard tools/*.c hw/coresight/topology/*.c) \
-	hw/imc/catalog-check.c
+	hw/imc/catalog-check.c tests/exact/list.c
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=build/obj/tool/%.o)
 
 PRODUCTS += tracebed
@@ -27,3 +27,12 @@ build/share/tracebed/host-perf: FORCE | build-packages
 tracebed: build/bin/tracebed build/share/tracebed/host-perf $(BOARDS)
 
 -include $(TOOL_OBJECTS:.o=.d)
+
+# "run --pc-list" gives users the list by which the tests judge trace.
+tracebed: build/share/tracebed/list-plugin.so
+
+build/share/tracebed/list-plugin.so: tests/exact/plugin.c \
+		$(wildcard tests/exact/*.h) | build-packages
+	@mkdir -p $(@D)
+	$(EXACT_CC) -shared -fPIC \
+		-isystem "$$(scripts/qemu-source.sh)/include/qemu" $< -o $@

@@ -14,6 +14,7 @@
 
 #include "tools/custom.h"
 #include "tools/faults.h"
+#include "tools/firmware.h"
 #include "tools/session.h"
 
 #define SHARING_HELP \
@@ -114,6 +115,7 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
 {
     g_autofree char *board_name = NULL;
     CustomOptions custom = { 0 };
+    FirmwareOptions firmware = { 0 };
     g_autofree char *imc_catalog = NULL;
     g_autofree char *timeout = NULL;
     g_autofree char *directory = NULL;
@@ -154,6 +156,16 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
           "NAME[,device=NAME...]" },
         { "strict", 0, 0, G_OPTION_ARG_NONE, &strict,
           "Fail, with status 122, on misuse or a kernel warning" },
+        { "firmware", 0, 0, G_OPTION_ARG_FILENAME, &firmware.program,
+          "Run a bare-metal Arm program in place of Linux", "ELF" },
+        { "capture", 0, 0, G_OPTION_ARG_FILENAME, &firmware.capture,
+          "Trace the firmware from reset into an OpenCSD snapshot", "DIR" },
+        { "trace", 0, 0, G_OPTION_ARG_FILENAME, &firmware.trace,
+          "Capture with trace options, such as timestamp,cycacc", "LIST" },
+        { "pc-list", 0, 0, G_OPTION_ARG_NONE, &firmware.pc_list,
+          "Add each CPU's executed addresses to the capture" },
+        { "overwrite", 0, 0, G_OPTION_ARG_NONE, &firmware.overwrite,
+          "Replace an earlier capture" },
         { "timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout,
           "Give up after this long, boot included", "SECONDS" },
         { "qemu-arg", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &qemu_args,
@@ -165,7 +177,8 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
         .on_terminal = default_command && isatty(STDIN_FILENO),
     };
 
-    if (!*options.command) {
+    firmware_check_options(&firmware, entries);
+    if (!*options.command && !firmware.program) {
         options.command = default_command;
     }
     if (!options.command) {
@@ -180,7 +193,7 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
     if (imc_catalog) {
         board_set_imc_catalog(board, imc_catalog);
     }
-    directory = directory_to_share();
+    directory = firmware.program ? NULL : directory_to_share();
     options.qemu = (EmulatorOptions) {
         .board = board,
         .cpus = board->topology->cpu_count,
@@ -192,6 +205,9 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
         check_kernel(options.qemu.kernel, board->platform);
     }
     faults_apply(faults, strict, &options.qemu);
+    if (firmware.program) {
+        return faults_report(firmware_run(&firmware, &custom, &options));
+    }
     return faults_report(session_run(&options));
 }
 

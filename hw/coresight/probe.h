@@ -25,7 +25,7 @@ void probe_start_unit(const TopologyNode *node, CoreSightComponent *unit,
 
 /*
  * Add a group for the unit, named by its CPU's number. "type" is the protocol
- * and "core" the architecture, in OpenCSD's terms. The other keys are registers.
+ * and "core" the architecture, in OpenCSD's terms. The rest are registers.
  */
 void probe_describe_unit(const TopologyNode *node, CoreSightComponent *unit,
                          GKeyFile *file);

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# "tracebed run --firmware" as a command: output, status, signals and refusals.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/capture/capture.sh
+. "$(dirname "$0")/capture.sh"
+
+# refuses REGEX COMMAND...
+refuses() {
+    exits 125 "${@:2}" && contains err "$1"
+}
+
+check "the exit status is the program's" exits 7 firmware juno -- exit 7 a,b
+check "and so is the output, in order" equal "$(cat out err)" "[exit 7 a,b]U"
+check "also status 1, on a 32-bit board" exits 1 firmware tc2 -- exit 1
+
+folder='a b,c/ü'
+check "a folder may have any name" firmware juno --capture "$folder" --pc-list -- quiet 1
+echo mine > "$folder/notes"
+before=$(cd "$folder" && cksum -- *)
+unchanged() {
+    equal "$(cd "$folder" && cksum -- *)" "$before"
+}
+check "a capture is not overwritten unasked" refuses "give --overwrite" \
+    firmware juno --capture "$folder" -- quiet 2
+check "it is as it was" unchanged
+
+# To a writer, a limit on file size is a disk that fills up.
+with_little_room() {
+    (ulimit -f 200 && "$@")
+}
+check "trace that does not fit is an error" refuses "cannot write the capture" \
+    with_little_room firmware juno --capture "$folder" --overwrite -- jumps 5
+check "and loses nothing of the old capture" unchanged
+check "so is a list that does not fit" refuses "cannot write the capture" \
+    with_little_room firmware juno --capture new --pc-list -- quiet 4
+check "which leaves no folder" test ! -e new
+
+check "--overwrite replaces a capture" \
+    firmware juno --cpus 1 --capture "$folder" --overwrite -- quiet 2
+check "all of it, and nothing else" equal "$(cd "$folder" && echo *)" \
+    "cpu0.ini memory0.bin notes snapshot.ini trace.bin trace.ini unit0.ini"
+
+interrupted() {
+    local pid
+    tracebed run --firmware "$a64" --timeout 600 --capture stopped --pc-list \
+        -- spin > spin.out &
+    pid=$!
+    while kill -0 $pid && ! grep -q spinning spin.out; do
+        sleep 0.1
+    done
+    kill -TERM $pid
+    wait $pid
+}
+check "a signal ends the run" exits 143 interrupted
+check "and completes the capture" agrees stopped 0 40000
+check "so does a timeout" exits 124 \
+    tracebed run --firmware "$a64" --timeout 1 --capture late -- spin
+check "with its cause" contains err "timed out after 1 s"
+check "and a snapshot" test -s late/snapshot.ini
+
+run() {
+    tracebed run --timeout 60 "$@"
+}
+head -c 2000 "$a64" > short.elf
+aarch64-linux-gnu-objcopy --change-addresses -0x20000000 "$a64" low.elf
+check "a missing file" refuses "No such file" run --firmware missing.elf
+check "a file that is no ELF" refuses "not an ELF" run --firmware "$top/LICENSE"
+check "a truncated file" refuses "is truncated" run --firmware short.elf
+check "the wrong word size" refuses "not for .* 64-bit Arm" run --firmware "$a32"
+check "an address with no memory" refuses "loads at 0x20.*no memory" \
+    run --firmware low.elf
+check "a POWER board" refuses "needs an Arm board" \
+    run --board power9 --firmware "$a64"
+check "an option for Linux" refuses "--append is for Linux" \
+    run --firmware "$a64" --append quiet
+check "a capture of Linux" refuses "--capture needs --firmware" run --capture c true
+check "a list with no capture" refuses "--pc-list needs --capture" \
+    run --firmware "$a64" --pc-list
+check "an unknown trace option" refuses "no option 'fast'; there are: .*cycacc" \
+    run --firmware "$a64" --capture c --trace fast
+check "a folder that cannot be made" refuses "Not a directory" \
+    run --firmware "$a64" --capture short.elf/c
+check "QEMU's failure is not the program's" refuses "QEMU failed" \
+    run --firmware "$a64" --capture c --qemu-arg=-device --qemu-arg=nothing
+dtc -q -o stm.dtb "$top/tests/boards/components.dts"
+check "a board with no trace unit" refuses "no trace unit" \
+    run --board stm.dtb --firmware "$a64" --capture c
+check "none of these leaves a folder" test ! -e c
+
+finish

@@ -1,0 +1,25 @@
+/*
+ * Checking a bare-metal program's ELF file, and finding its code
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TOOLS_FIRMWARE_ELF_H
+#define TOOLS_FIRMWARE_ELF_H
+
+#include "tools/tracebed.h"
+
+typedef struct CodeSegment {
+    guint64 address;            /* that it is linked for */
+    guint64 load_address;
+    GBytes *code;
+} CodeSegment;
+
+/*
+ * The CodeSegments of a program for a virt machine whose CPUs have @word_size
+ * and whose RAM ends at @ram_end. Dies if it could not run there.
+ */
+GArray *firmware_read_elf(const char *path, unsigned word_size,
+                          guint64 ram_end);
+
+#endif

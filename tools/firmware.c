@@ -1,0 +1,186 @@
+/*
+ * "tracebed run --firmware": a bare-metal program in place of Linux
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "tools/capture.h"
+#include "tools/firmware.h"
+#include "tools/firmware-process.h"
+
+/* The platform gives the machine 2 GiB, from 1 GiB up. */
+#define DEFAULT_RAM_END 0xc0000000
+
+static const char *const shared_options[] = {
+    "board", "cpus", "memory", "gdb", "fault", "strict", "timeout", "qemu-arg",
+    NULL
+};
+static const char *const firmware_options[] = {
+    "firmware", "capture", NULL
+};
+static const char *const capture_options[] = {
+    "trace", "pc-list", "overwrite", NULL
+};
+
+/* The probe's properties, which perf spells nearly the same. */
+static const char *const trace_options[] = {
+    "branch-broadcast", "contextid", "cycacc", "retstack", "timestamp", NULL
+};
+
+static bool is_given(const GOptionEntry *entry)
+{
+    return entry->arg == G_OPTION_ARG_NONE ? *(gboolean *)entry->arg_data
+                                           : *(void **)entry->arg_data != NULL;
+}
+
+void firmware_check_options(const FirmwareOptions *options,
+                            const GOptionEntry *entries)
+{
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        const char *name = entry->long_name;
+
+        if (!is_given(entry) || g_strv_contains(shared_options, name)) {
+            continue;
+        }
+        if (g_strv_contains(capture_options, name)) {
+            if (!options->capture) {
+                die("--%s needs --capture", name);
+            }
+        } else if (g_strv_contains(firmware_options, name)) {
+            if (!options->program) {
+                die("--%s needs --firmware", name);
+            }
+        } else if (options->program) {
+            die("--%s is for Linux, and cannot go with --firmware", name);
+        }
+    }
+}
+
+/* Add ",NAME=VALUE", in which a comma is only a comma. */
+static void add_property(GString *option, const char *name, const char *value)
+{
+    g_autoptr(GString) escaped = g_string_new(value);
+
+    g_string_replace(escaped, ",", ",,", 0);
+    g_string_append_printf(option, ",%s=%s", name, escaped->str);
+}
+
+static void add_file_chardev(GStrvBuilder *args, const char *id, int fd)
+{
+    g_strv_builder_add(args, "-chardev");
+    add_arg(args, "file,id=%s,path=/proc/self/fd/%d", id, fd);
+}
+
+static void add_program(GStrvBuilder *args, const char *program, char **words)
+{
+    g_autoptr(GString) semihosting =
+        g_string_new("enable=on,target=native,userspace=on,chardev=semihost");
+    g_autofree char *name = g_path_get_basename(program);
+
+    add_property(semihosting, "arg", name);
+    for (; *words; words++) {
+        add_property(semihosting, "arg", *words);
+    }
+    add_file_chardev(args, "semihost", FIRMWARE_OUTPUT_FD);
+    add_file_chardev(args, "uart", FIRMWARE_OUTPUT_FD);
+    g_strv_builder_add_many(args, "-kernel", program, "-serial", "chardev:uart",
+                            "-semihosting-config", semihosting->str, NULL);
+}
+
+static GString *describe_probe(const char *trace)
+{
+    GString *probe = g_string_new("coresight-probe,chardev=trace");
+    g_auto(GStrv) names = g_strsplit(trace ?: "", ",", 0);
+
+    for (char **name = names; *name; name++) {
+        if (!g_strv_contains(trace_options, g_strdelimit(*name, "_", '-'))) {
+            die("--trace has no option '%s'; there are: %s", *name,
+                g_strjoinv(", ", (char **)trace_options));
+        }
+        add_property(probe, *name, "on");
+    }
+    return probe;
+}
+
+static void add_pc_list(GStrvBuilder *args)
+{
+    g_autofree char *plugin = installed_path("share/tracebed/list-plugin.so");
+    g_autofree char *prefix = capture_path(CAPTURE_LIST_PREFIX);
+    g_autoptr(GString) option = g_string_new(NULL);
+
+    add_property(option, "file", plugin);
+    add_property(option, "out", prefix);
+    add_property(option, "whole", "on");
+    g_strv_builder_add_many(args, "-plugin", option->str + 1, NULL);
+}
+
+static void add_capture(GStrvBuilder *args, const FirmwareOptions *options)
+{
+    g_autoptr(GString) probe = describe_probe(options->trace);
+    g_autofree char *registers = NULL;
+
+    /* A limit on file size should be an error, as a full disk is. */
+    signal(SIGXFSZ, SIG_IGN);
+    capture_begin(options->capture, options->overwrite);
+    registers = capture_path(CAPTURE_REGISTERS);
+    add_property(probe, "registers", registers);
+    add_file_chardev(args, "trace", FIRMWARE_TRACE_FD);
+    g_strv_builder_add_many(args, "-device", probe->str, NULL);
+    if (options->pc_list) {
+        add_pc_list(args);
+    }
+}
+
+static GStrv make_command(const FirmwareOptions *options,
+                          const SessionOptions *session)
+{
+    const EmulatorOptions *qemu = &session->qemu;
+    const Platform *platform = qemu->board->platform;
+    g_autofree char *emulator = installed_path("bin/%s", platform->emulator);
+    g_autofree char *data = installed_path("share/tracebed");
+    g_autoptr(GStrvBuilder) args = g_strv_builder_new();
+
+    g_strv_builder_add_many(args, emulator, "-L", data, "-S", "-nodefaults",
+                            "-no-user-config", "-no-reboot", "-display", "none",
+                            "-mon", "chardev=control", "-chardev", NULL);
+    add_arg(args, "socket,id=control,fd=%d", FIRMWARE_MONITOR_FD);
+    platform->add_machine_args(args, qemu->board, qemu->cpus);
+    add_program(args, options->program, session->command);
+    if (options->capture) {
+        add_capture(args, options);
+    }
+    if (qemu->extra_args) {
+        g_strv_builder_addv(args, (const char **)qemu->extra_args);
+    }
+    return g_strv_builder_end(args);
+}
+
+int firmware_run(const FirmwareOptions *options, const CustomOptions *custom,
+                 const SessionOptions *session)
+{
+    const Topology *topology = session->qemu.board->topology;
+    g_autoptr(GArray) segments = NULL;
+    g_auto(GStrv) argv = NULL;
+    FirmwareEnd end;
+
+    if (!topology->nodes->len) {
+        die("--firmware needs an Arm board; see 'tracebed boards'");
+    }
+    segments = firmware_read_elf(options->program, topology->word_size,
+                                 custom->memory ? G_MAXUINT64
+                                                : DEFAULT_RAM_END);
+    argv = make_command(options, session);
+    end = firmware_supervise(argv, custom->gdb, session->timeout);
+
+    if (options->capture) {
+        capture_finish(segments, options->pc_list);
+    }
+    if (end.signal == SIGALRM) {
+        report("timed out after %u s while the firmware ran", session->timeout);
+        return STATUS_TIMEOUT;
+    }
+    return end.signal ? 128 + end.signal : end.status;
+}
