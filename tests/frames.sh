@@ -37,9 +37,14 @@ list_trace() {
     (cd "$folder" && trc_pkt_lister -ss_dir . -logstdout "$@")
 }
 
-# etm4_events FILE TRACE-ID: the byte offset of each Event packet. The ID
-# registers are those of any ETMv4.0, since no optional packet is expected.
-etm4_events() {
+# etm4_packets FILE TRACE-ID
+# The ID registers are those of any ETMv4.0: no optional packet is expected.
+etm4_packets() {
     list_trace "$1" ETM4 "TRCTRACEIDR=$2 TRCCONFIGR=0 TRCIDR0=0x28000ea1 \
-TRCIDR1=0x4100f403 TRCIDR2=0x488" | sed -n 's/^Idx:\([0-9]*\);.*I_EVENT.*/\1/p'
+TRCIDR1=0x4100f403 TRCIDR2=0x488"
+}
+
+# etm4_events FILE TRACE-ID: the byte offset of each Event packet.
+etm4_events() {
+    etm4_packets "$@" | sed -n 's/^Idx:\([0-9]*\);.*I_EVENT.*/\1/p'
 }

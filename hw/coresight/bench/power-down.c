@@ -6,7 +6,10 @@
 
 #include "qemu/osdep.h"
 #include <libfdt.h>
+#include "qemu/timer.h"
+#include "exec/cpu-interrupt.h"
 #include "hw/boards.h"
+#include "hw/core/cpu.h"
 #include "hw/coresight/bench/power-down.h"
 #include "system/device_tree.h"
 
@@ -16,6 +19,28 @@
 /* Short, so that the governor picks the state at almost every idle. */
 #define LATENCY_US 10
 #define RESIDENCY_US 100
+
+#define WAKE_PERIOD_MS 1
+
+static QEMUTimer wake_timer;
+
+/*
+ * Linux shuts a GICv3's CPU interface before it powers down, and relies on a
+ * power controller to wake the CPU for an interrupt. virt has none, so wake
+ * every sleeper often, as PSCI and WFI both allow.
+ */
+static void wake_cpus(void *unused)
+{
+    CPUState *cpu;
+
+    CPU_FOREACH(cpu) {
+        if (cpu->halted) {
+            cpu_interrupt(cpu, CPU_INTERRUPT_EXITTB);
+        }
+    }
+    timer_mod(&wake_timer,
+              qemu_clock_get_ms(QEMU_CLOCK_VIRTUAL) + WAKE_PERIOD_MS);
+}
 
 static void mark_trace_units(void *fdt)
 {
@@ -59,4 +84,7 @@ void coresight_describe_power_down(Object *unused)
         qemu_fdt_setprop_string(fdt, path, "enable-method", "psci");
     }
     mark_trace_units(fdt);
+
+    timer_init_ms(&wake_timer, QEMU_CLOCK_VIRTUAL, wake_cpus, NULL);
+    timer_mod(&wake_timer, 0);
 }

@@ -1,0 +1,85 @@
+/*
+ * Break each rule once
+ *
+ * The file "expected" gets a line for each: the rule and the address of the
+ * instruction that breaks it.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "coresight/etm4.h"
+#include "coresight/stm.h"
+
+#define TRACE_ID    0x10
+#define SINK_CTL    0x020
+#define SINK_DBALO  0x118
+#define STMTCSR     0xe80
+
+static ALIGNED(4 * KiB) uint8_t buffer[MiB];
+static char expected[KiB];
+static size_t expected_size;
+
+static void expect(const char *rule, uintptr_t pc)
+{
+    expected_size += format(expected + expected_size,
+                            sizeof(expected) - expected_size, "%s 0x%lx\n",
+                            rule, pc);
+}
+
+/* The instruction is in the middle of a block, where the PC is not stored. */
+#define BREAK_RULE(rule, instruction, ...) do {                         \
+    uintptr_t pc;                                                       \
+    asm volatile("adr %0, 0f; nop; 0: " instruction "; nop"             \
+                 : "=&r"(pc) : __VA_ARGS__ : "memory");                 \
+    expect(rule, pc);                                                   \
+} while (0)
+
+#define BREAK_BY_WRITE(rule, dev, offset, value) \
+    BREAK_RULE(rule, "str %w1, [%2]", "r"(value), "r"((dev)->base + (offset)))
+
+static void misuse_trace_unit(const CsDevice *etm)
+{
+    etm4_reset(etm, TRACE_ID);
+    etm4_enable(etm);
+    if (etm->base) {
+        BREAK_BY_WRITE("unit-not-idle", etm, TRCSYNCPR, 8);
+    } else {
+        BREAK_RULE("unit-not-idle", "msr trcsyncpr, %1", "r"(8ul));
+    }
+}
+
+static void misuse_the_rest(CsDevice *etm, CsDevice *source)
+{
+    CsDevice *etr = cs_find(CS_ETR, 0);
+    Stm stm;
+
+    BREAK_BY_WRITE("early-os-unlock", etm, TRCOSLAR, 0);
+    BREAK_BY_WRITE("locked-write", etr, SINK_CTL, 1);
+    cs_sink_start(etr, buffer, sizeof(buffer));
+    BREAK_BY_WRITE("capture-enabled", etr, SINK_DBALO, 0);
+
+    /* A sync and one word leave a frame open. */
+    cs_path_enable(source, etr);
+    stm = stm_enable(source, TRACE_ID, 0);
+    stm_write(&stm, 0, 0, 0, 1);
+    BREAK_BY_WRITE("unflushed-disable", etr, SINK_CTL, 0);
+    cs_write(source, STMTCSR, 0);
+    BREAK_BY_WRITE("reserved-trace-id", source, STMTCSR, 0x7d0001);
+    cs_write(source, STMTCSR, 0);
+
+    cs_path_enable(etm, etr);
+    misuse_trace_unit(etm);
+    BREAK_BY_WRITE("duplicate-trace-id", source, STMTCSR, TRACE_ID << 16 | 1);
+}
+
+int main(void)
+{
+    cs_probe();
+    if (cs_find(CS_STM, 0)) {
+        misuse_the_rest(cs_trace_unit(0), cs_find(CS_STM, 0));
+    } else {
+        misuse_trace_unit(cs_trace_unit(0));
+    }
+    write_file("expected", expected, expected_size);
+    return 0;
+}
