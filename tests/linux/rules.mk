@@ -18,3 +18,4 @@ build/tests/linux/no-namespaces: tests/linux/no-namespaces.c | build-packages
 	$(CC) $(CFLAGS) $(WARNINGS) -o $@ $<
 
 TESTS += tests/linux/triggers.sh
+SLOW_TESTS += tests/linux/faults.sh

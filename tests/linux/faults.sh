@@ -1,0 +1,191 @@
+#!/usr/bin/env bash
+# What the stock drivers do about each fault, and that they trace again after it.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/linux/walk.sh
+. "$(dirname "$0")/walk.sh"
+# shellcheck source=tests/linux/qmp.sh
+. "$top/tests/linux/qmp.sh"
+# shellcheck source=tests/frames.sh
+. "$top/tests/frames.sh"
+
+guest_programs arm64 walk
+walk_range > range
+
+# In the guest, from here to the first check.
+
+# record NAME [STEPS]: through sysfs, as perf is slow to start. TRBE needs perf.
+record() {
+    if [ -e /sys/bus/coresight/devices/trbe1 ]; then
+        record_walk "$1" '-e cs_etm//u --per-thread' 1 3 "${2:-1000}" 1
+    else
+        sysfs_start "$1" 1 tmc_etr0
+        taskset -c 1 ./walk 1 3 "${2:-1000}" > "$1.steps"
+        sysfs_stop "$1" 1 tmc_etr0
+    fi
+}
+
+# recording_with CASE FAULT DEVICE [JSON-MEMBERS [STEPS]]
+recording_with() {
+    with_fault "$1" "$2" "$3" "${4-}" record "$1" "${5-}"
+    record "$1-after"
+}
+
+try_sysfs() {
+    local status=0
+    echo 1 > "$devices/tmc_etr0/enable_sink"
+    echo 1 > "$devices/etm1/enable_source" || status=$?
+    cat "$devices"/replicator0/mgmt/idfilter[01] | xargs
+    echo 0 > "$devices/etm1/enable_source"
+    echo 0 > "$devices/tmc_etr0/enable_sink"
+    return $status
+}
+
+try_sysfs_twice() {
+    try_sysfs && try_sysfs
+}
+
+sysfs_with() {
+    with_fault "$1" "$2" "$3" '' try_sysfs
+    record "$1-after"
+}
+
+reload_tmc() {
+    modprobe -r coresight-catu coresight-tmc
+    modprobe coresight-tmc
+}
+
+sinks_and_links() {
+    recording_with slow-flush stuck-flush etr "'polls': 50"
+    recording_with stuck-flush stuck-flush etr
+    recording_with slow-ready stuck-ready etr "'polls': 50"
+    with_fault stuck-ready stuck-ready etr '' try_sysfs_twice
+    record stuck-ready-after
+    recording_with bus-error bus-error etr
+    sysfs_with external-claim external-claim funnel
+    sysfs_with stale-claim stale-claim etr
+    sysfs_with claimed-etm external-claim etm4
+    try_sysfs > filters.out
+    sysfs_with lost-filters lost-filters replicator
+
+    with_fault forbidden-etr not-authorized etr '' reload_tmc
+    reload_tmc
+    record forbidden-etr-after
+}
+
+trace_units() {
+    recording_with overflow fifo-overflow etm4 "'one-in': 4, 'seed': 1" 30000
+    recording_with slow-idle stuck-idle etm4 "'polls': 50"
+    recording_with stuck-idle stuck-idle etm4
+    recording_with forbidden-etm not-authorized etm4
+}
+
+# The unit is on while its CPU idles, before and between walk's rounds.
+power_down() {
+    qmp_open
+    record saved
+    qmp query-trace-faults > power-down.json
+    modprobe -r coresight-etm4x
+    modprobe coresight-etm4x pm_save_enable=1
+    record not-saved
+    qmp trace-fault-clear
+    modprobe -r coresight-etm4x
+    modprobe coresight-etm4x
+    record not-saved-after
+}
+
+on_juno() {
+    devices=/sys/bus/coresight/devices
+    qmp_open
+    sinks_and_links
+    trace_units
+}
+
+trace_buffers() {
+    qmp_open
+    grep trbe /proc/interrupts > interrupts.before
+    recording_with spurious spurious-irq trbe "'count': 3" 30000
+    grep trbe /proc/interrupts > interrupts.after
+    recording_with abort buffer-abort trbe "'after': 2, 'count': 1" 30000
+}
+
+decodes_nothing() {
+    test -s "$1.steps" && equal "$(decoded_steps "$1" | tr -d '\n')" ''
+}
+
+refused_as_busy() {
+    equal "$(< "$1.status")" 1 && contains "$1.out" 'Device or resource busy'
+}
+
+# truncations CASE: the AUX records whose flags are "raw" and "truncated".
+truncations() {
+    perl -0777 -ne 'print scalar(() = /\x0b\0{3}.{20}\x01\x01\0{6}/gs)' "$1.data"
+}
+
+unnoticed() {
+    decodes_exactly "$1" && equal "$(< "$1.log")" ''
+}
+
+recover() {
+    local case
+    for case in "$@"; do
+        check "$case: tracing works afterwards" decodes_exactly "$case-after"
+    done
+}
+
+check "a guest suffers Juno's faults" in_guest_with_qmp on_juno --cpus 2
+check "slow-flush: the driver waits" unnoticed slow-flush
+check "stuck-flush: the driver times out" \
+    contains stuck-flush.log 'timeout while waiting for completion of Manual Flush'
+check "stuck-flush: and keeps the trace" decodes_exactly stuck-flush
+check "slow-ready: the driver waits" unnoticed slow-ready
+check "stuck-ready: the driver times out" \
+    contains stuck-ready.log 'timeout while waiting for TMC to be Ready'
+check "stuck-ready: and cannot enable the sink again" \
+    contains stuck-ready.log 'Failed to enable : TMC not ready'
+check "bus-error: the driver warns" \
+    contains bus-error.log 'WARNING: .*tmc_sync_etr_buf'
+check "bus-error: and keeps no trace" decodes_nothing bus-error
+for case in external-claim stale-claim claimed-etm; do
+    check "$case: the path is refused as busy" refused_as_busy $case
+done
+check "the driver blocks the replicator's unused output" \
+    equal "$(< filters.out)" '0xff 0x0'
+check "lost-filters: it leaves that output open" \
+    equal "$(< lost-filters.out)" '0x0 0x0'
+check "forbidden-etr: the probe fails" \
+    contains forbidden-etr.log '20070000.etr: probe .* failed with error -13'
+recover {slow,stuck}-{flush,ready} bus-error {external,stale}-claim claimed-etm \
+    lost-filters forbidden-etr
+
+etm4_packets overflow.raw "$(sed -n 's/trctraceid=//p' overflow.registers)" \
+    > overflow.packets
+check "overflow: the trace says so" contains overflow.packets I_OVERFLOW
+check "overflow: decoding resumes, and invents nothing" \
+    decodes_in_part overflow 3 10000
+check "slow-idle: the driver waits" unnoticed slow-idle
+check "stuck-idle: the driver times out" \
+    contains stuck-idle.log 'timeout while waiting for (PM stable|Idle) Trace Status'
+check "forbidden-etm: there is no trace" decodes_nothing forbidden-etm
+check "forbidden-etm: and the driver says nothing" equal "$(< forbidden-etm.log)" ''
+recover overflow {slow,stuck}-idle forbidden-etm
+
+check "a guest suffers the trace buffers' faults" \
+    in_guest_with_qmp trace_buffers --board n2 --cpus 2
+check "spurious: the interrupts arrive" \
+    equal "$(awk '{ print $3 }' interrupts.before interrupts.after | xargs)" '0 3'
+check "spurious: the driver warns" \
+    contains spurious.log 'WARNING: .*trbe_get_fault_act'
+check "spurious: and truncates nothing" equal "$(truncations spurious)" 0
+check "abort: the driver flags a record as truncated" \
+    within "$(truncations abort)" 1 2
+recover spurious abort
+
+check "a guest's CPUs power down" \
+    in_guest_with_qmp power_down --cpus 2 --fault context-loss
+check "context-loss: the traced CPU's unit lost its state" contains power-down.json \
+    '"22140000.etm", [^}]*"context-loss", "fired": [1-9]'
+check "context-loss: the driver restores it" decodes_exactly saved
+check "not-saved: with pm_save_enable=1, the trace is lost" decodes_nothing not-saved
+recover not-saved
+finish

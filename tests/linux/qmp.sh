@@ -1,0 +1,46 @@
+# Letting a guest's test arm its own faults. Source it after guest.sh.
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+
+# in_guest_with_qmp FUNCTION [TRACEBED-RUN-OPTION...]
+# As in_guest, but the guest's input and output are joined to QEMU's monitor.
+# FUNCTION must start with qmp_open.
+in_guest_with_qmp() {
+    rm -f qmp.in qmp.out
+    mkfifo qmp.in qmp.out
+    in_guest "$@" --qemu-arg=-qmp --qemu-arg=pipe:qmp 1<> qmp.in 0<> qmp.out ||
+        [ $? -eq 122 ]  # A fault may make a driver warn, even in a strict run.
+}
+
+# In the guest, as are the rest.
+qmp_open() {
+    exec 3<&0 4>&1 < /dev/null >&2
+    qmp qmp_capabilities
+}
+
+# qmp COMMAND [JSON-MEMBERS]: print the answer, and fail if it is an error.
+qmp() {
+    local line
+    echo "{ 'execute': '$1', 'arguments': { ${2-} } }" >&4
+    while read -r line <&3; do
+        case $line in
+        '{"return"'*) echo "$line" && return ;;
+        '{"error"'*) echo "$line" && return 1 ;;
+        esac
+    done
+    return 1
+}
+
+# with_fault CASE FAULT DEVICE JSON-MEMBERS COMMAND...
+# Run COMMAND with a fault armed. CASE.status gets its exit status, CASE.out its
+# output and CASE.log the kernel's.
+with_fault() {
+    local case=$1 status=0
+    dmesg -C
+    qmp trace-fault-arm "'fault': '$2', 'device': '$3' ${4:+, $4}"
+    shift 4
+    "$@" > "$case.out" 2>&1 || status=$?
+    echo $status > "$case.status"
+    qmp trace-fault-clear
+    dmesg -c > "$case.log"
+}
