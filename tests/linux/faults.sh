@@ -34,7 +34,7 @@ recording_with() {
 try_sysfs() {
     local status=0
     echo 1 > "$devices/tmc_etr0/enable_sink"
-    echo 1 > "$devices/etm1/enable_source" || status=$?
+    echo 1 > "$devices/etm1/enable_source" || status=1
     cat "$devices"/replicator0/mgmt/idfilter[01] | xargs
     echo 0 > "$devices/etm1/enable_source"
     echo 0 > "$devices/tmc_etr0/enable_sink"

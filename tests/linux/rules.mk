@@ -19,3 +19,4 @@ build/tests/linux/no-namespaces: tests/linux/no-namespaces.c | build-packages
 
 TESTS += tests/linux/triggers.sh
 SLOW_TESTS += tests/linux/faults.sh
+SLOW_TESTS += tests/linux/strict.sh
