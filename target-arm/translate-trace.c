@@ -103,12 +103,12 @@ static TCGv_i64 a64_end(DisasContext *s)
     return end;
 }
 
-static void gen_a64_block(DisasContext *s, TCGv_i64 target, unsigned flags)
+static void gen_a64_block(TCGv_i64 end, TCGv_i64 target, unsigned flags)
 {
     TCGv_ptr next = tcg_temp_new_ptr();
 
     tcg_gen_ld_ptr(next, tcg_env, STATE_OFFSET(next));
-    tcg_gen_st_i64(a64_end(s), next, offsetof(FlowEntry, end));
+    tcg_gen_st_i64(end, next, offsetof(FlowEntry, end));
     tcg_gen_st_i64(target, next, offsetof(FlowEntry, target));
     tcg_gen_st_i32(tcg_constant_i32(FLOW_WAYPOINT | flags), next,
                    offsetof(FlowEntry, flags));
@@ -121,8 +121,12 @@ static void gen_a64_direct(DisasContext *s, int64_t diff, unsigned flags)
     if (s->trace.mode == FLOW_MODE_ATOMS) {
         gen_shift_in(flags & FLOW_TAKEN, 1);
     } else if (s->trace.mode == FLOW_MODE_BLOCKS) {
+        TCGv_i64 end = tcg_temp_new_i64();
+
+        /* Not a64_end(), which keeps a value alive through the whole TB. */
         gen_a64_update_pc(s, diff);
-        gen_a64_block(s, s->trace.pc, flags);
+        tcg_gen_addi_i64(end, s->trace.pc, 4 - diff);
+        gen_a64_block(end, s->trace.pc, flags);
     }
 }
 
@@ -149,7 +153,7 @@ void gen_trace_a64_tb_stop(DisasContext *s)
         TCGv_i64 target = tcg_temp_new_i64();
 
         tcg_gen_andi_i64(target, s->trace.pc, ~3);
-        gen_a64_block(s, target,
+        gen_a64_block(a64_end(s), target,
                       FLOW_TAKEN | FLOW_INDIRECT | (link ? FLOW_LINK : 0));
     }
 }
