@@ -23,7 +23,7 @@ SLOW_TESTS :=
 
 QTESTS := $(patsubst tests/qtest/%.c,tests/qtest/tracebed/%, \
 	$(wildcard tests/qtest/*-test.c))
-TESTS += $(addprefix build/qemu/,$(QTESTS))
+TESTS += $(addprefix build/qemu-build/,$(QTESTS))
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:

@@ -39,14 +39,14 @@ options=(
     "${qemu_options[@]}"
 )
 
-mkdir -p "$build/qemu"
-cd "$build/qemu"
+mkdir -p "$build/qemu-build"
+cd "$build/qemu-build"
 if [ "$(cat .options 2> /dev/null)" != "${options[*]}" ]; then
     say "Configuring QEMU"
     rm -f .options
     ../qemu-src/configure "${options[@]}" > configure.log 2>&1 || {
         tail -n 20 configure.log >&2
-        die "QEMU's configure failed; see build/qemu/configure.log"
+        die "QEMU's configure failed; see build/qemu-build/configure.log"
     }
     echo "${options[*]}" > .options
 fi

@@ -24,7 +24,7 @@ configs/ppc64.mak   configs/devices/ppc64-softmmu/tracebed.mak
 origin="$pristine $(cat "$pristine/VERSION")"
 if [ "$(cat "$tree/.origin" 2> /dev/null)" != "$origin" ]; then
     say "Copying QEMU's source"
-    rm -rf "$tree" "$build/qemu"
+    rm -rf "$tree" "$build/qemu-build"
     mkdir -p "$tree"
     tar -C "$pristine" -c --anchored --exclude={./.git,./.pc,./build,./roms} . |
         tar -C "$tree" -x --no-same-owner

@@ -52,7 +52,7 @@ tidy=(clang-tidy --quiet "--config-file=$top/.clang-tidy")
 # Debian 12's clang lacks two of the hardening options that QEMU gives gcc.
 mkdir -p "$build/obj/qemu"
 sed -E 's/ -f(trivial-auto-var-init|zero-call-used-regs)=[a-z-]+//g' \
-    "$build/qemu/compile_commands.json" > "$build/obj/qemu/compile_commands.json"
+    "$build/qemu-build/compile_commands.json" > "$build/obj/qemu/compile_commands.json"
 each 1 "${tidy[@]}" -p "$build/obj/qemu" --extra-arg=-Wno-everything \
     -- "${qemu_sources[@]}" || status=1
 {

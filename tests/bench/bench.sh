@@ -140,7 +140,7 @@ measure_board() {
     boot "$board" --board "${board%:*}" --cpus $cpus
     for mode in "${passes[@]}"; do
         is_plugin "$mode" || continue
-        plugin=$build/qemu/contrib/plugins/lib${command_of[$mode]#plugin }.so
+        plugin=$build/qemu-build/contrib/plugins/lib${command_of[$mode]#plugin }.so
         boot "$mode" --board "${board%:*}" --cpus $cpus --qemu-arg=-plugin \
             "--qemu-arg=$plugin"
     done
