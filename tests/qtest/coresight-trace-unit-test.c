@@ -162,7 +162,7 @@ static void test_etm4_registers(void)
     writel(ETM4 + CLAIMSET, 2);
     writel(ETM4 + LAR, 0);
     writel(ETM4 + CLAIMCLR, 2);
-    assert_guest_error("while locked");
+    assert_guest_error("locked-write: CLAIMCLR");
     assert_reg(ETM4 + CLAIMCLR, 2);
 }
 
