@@ -16,11 +16,10 @@ plan "an AArch32 program" \
     "${program[@]}" --at-least=instructions=1000000
 run_plan juno --cpus 2
 
-# Damage the trace just after its first Trace Info packet's frame.
-offset=$(LC_ALL=C grep -m 1 -obUaP '\x00{8}\x80\x01' 1.data | head -n 1 | cut -d: -f1)
-check "perf.data has a synchronization point" within "$offset" 1 99999999
-for distance in 32 34 36 38; do
-    flip 1.data $((offset + distance))
+# Nearly all of the file is trace. Damage a frame's worth in the middle.
+middle=$(($(stat -c %s 1.data) / 2))
+for ((offset = middle; offset < middle + 16; offset++)); do
+    flip 1.data $offset
 done
 check "a corrupted perf.data is a mismatch" \
     mismatches --perf-data=1.data --list=list.1 "${program[@]}"
