@@ -38,7 +38,7 @@ FIELD(DEVARCH, REVISION, 16, 4)
 
 typedef struct ETM4Register {
     const char *name;
-    uint16_t offset;
+    hwaddr offset;
     uint64_t writable;
     uint8_t flags;
     uint8_t first;              /* a bank's first number */
@@ -127,8 +127,9 @@ static bool etm4_describe(TraceUnit *unit, unsigned offset,
         return false;
     }
     if (reg->count) {
-        snprintf(sysreg->name, sizeof(sysreg->name), "%s%u", reg->name,
-                 reg->first + (offset - reg->offset) / register_size(reg));
+        unsigned n = reg->first + (offset - reg->offset) / register_size(reg);
+
+        snprintf(sysreg->name, sizeof(sysreg->name), "%s%u", reg->name, n);
     } else {
         g_strlcpy(sysreg->name, reg->name, sizeof(sysreg->name));
     }

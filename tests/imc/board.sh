@@ -99,11 +99,13 @@ says() {
     equal "$(cat "$1")" "$2"
 }
 
-# Named symbols lie where their privilege says. Firmware has no names.
+# Samples lie where their privilege says. Firmware has no names.
 has_right_privilege() {
-    contains period.txt '^split K (do_page_fault|handle_mm_fault|perf_.*)$' &&
+    tracebed perf script -i period.data -F misc,ip > addresses.txt &&
+        contains period.txt '^split K [a-z_]+' &&
         lacks period.txt ' K (fifty|thirty|twenty)$' &&
-        lacks period.txt ' U (do_page_fault|handle_mm_fault|perf_.*)$'
+        contains addresses.txt '^ *K +c[0-9a-f]{15}' &&
+        lacks addresses.txt '^ *U +c[0-9a-f]{15}'
 }
 
 top_is_right() {

@@ -72,7 +72,7 @@ check "and that was stored while the ETF ran" \
 
 panic() {
     echo 1 > /sys/kernel/debug/coresight_cpu_debug/enable
-    echo c > /proc/sysrq-trigger
+    taskset 1 sh -c 'echo c > /proc/sysrq-trigger'
 }
 
 in_guest panic --cpus 2 2> panic.txt

@@ -49,7 +49,7 @@ static void run_cycle(Filter *f, uint64_t address)
     }
 }
 
-/* Run an instruction at each digit of @addresses; those under a # are viewed. */
+/* Run an instruction at each digit of @addresses; those over a # are viewed. */
 static void assert_viewed(const char *addresses, const char *expected)
 {
     g_autoptr(GString) viewed = g_string_new("");

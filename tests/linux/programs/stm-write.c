@@ -18,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -50,7 +51,7 @@ int main(int argc, char **argv)
 {
     static const char text[] = "guaranteed";
     uint64_t option = STM_OPTION_GUARANTEED;
-    int page = sysconf(_SC_PAGESIZE);
+    int page = getauxval(AT_PAGESZ);
     /* Each store must reach the device, at its own width. */
     volatile void *port;
     void *ports;
