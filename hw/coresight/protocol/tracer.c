@@ -248,51 +248,41 @@ static void end_block(Tracer *t, uint64_t end, uint64_t target, unsigned flags)
 
 /*
  * Most blocks change nothing in the filter and call for no cycle count. Do for
- * a run of those what run_a64_until() and end_block() would, but with no
- * unpredictable branch. Return the first entry that is not one of them.
+ * a run of those, of at most @budget instructions, what run_a64_until() and
+ * end_block() would. Return the first entry that is not one of them.
+ *
+ * The flags are constants, so that each caller gets a loop with no dead work.
  */
-static const FlowEntry *run_plain_a64_blocks(Tracer *t, const FlowEntry *entry,
-                                             const FlowEntry *stop)
+static inline __attribute__((always_inline))
+const FlowEntry *skim_blocks(Tracer *t, const FlowEntry *entry,
+                             const FlowEntry *stop, uint64_t budget,
+                             bool viewed, bool bounded)
 {
     FlowEntry encoded[FLOW_MAX_BATCH], *out = encoded;
-    Filter *f = &t->filter;
-    uint64_t threshold = t->config.encoder.cycle_threshold;
     uint64_t address = t->address, atoms = t->atoms;
-    uint64_t low = f->low, high = f->high, budget = f->quiet, spent = 0;
-    bool viewed = f->outcome.viewed;
-
-    if (viewed != t->tracing || t->block_traced ||
-        (viewed && (t->config.return_stack || f->outcome.broadcast))) {
-        return entry;
-    }
-    if (viewed && threshold) {
-        uint64_t room = threshold > t->encoder.cycles ?
-                        threshold - t->encoder.cycles - 1 : 0;
-
-        budget = room < budget ? room : budget;
-    }
+    uint64_t low = t->filter.low, high = t->filter.high;
+    uint64_t allowed = budget * A64_INSN_SIZE, left = allowed, spent;
 
     for (; entry < stop; entry++) {
-        uint64_t total = spent + (entry->end - address) / A64_INSN_SIZE;
+        uint64_t bytes = entry->end - address;
 
-        if (address < low || entry->end - A64_INSN_SIZE > high ||
-            total > budget) {
+        if (bytes > left ||
+            (bounded && (address < low || entry->end - A64_INSN_SIZE > high))) {
             break;
         }
-        spent = total;
+        left -= bytes;
         address = entry->target;
         if (viewed) {
-            bool due;
-
-            atoms = atoms << 1 | (entry->flags & FLOW_TAKEN);
-            due = (entry->flags & FLOW_INDIRECT) | atoms >> 63;
-            *out = (FlowEntry) { { atoms }, address, entry->flags };
-            out += due;
-            atoms = due ? FLOW_EMPTY : atoms;
+            atoms = atoms * 2 + (entry->flags & FLOW_TAKEN);
+            if ((entry->flags & FLOW_INDIRECT) || atoms >> 63) {
+                *out++ = (FlowEntry) { { atoms }, address, entry->flags };
+                atoms = FLOW_EMPTY;
+            }
         }
     }
 
-    f->quiet -= spent;
+    spent = (allowed - left) / A64_INSN_SIZE;
+    t->filter.quiet -= spent;
     t->address = address;
     t->atoms = atoms;
     t->encoder.cycles += viewed ? spent : 0;
@@ -300,6 +290,34 @@ static const FlowEntry *run_plain_a64_blocks(Tracer *t, const FlowEntry *entry,
         encode(t, encoded, out - encoded);
     }
     return entry;
+}
+
+static const FlowEntry *run_plain_a64_blocks(Tracer *t, const FlowEntry *entry,
+                                             const FlowEntry *stop)
+{
+    const Filter *f = &t->filter;
+    uint64_t threshold = t->config.encoder.cycle_threshold;
+    uint64_t budget = f->quiet < MAX_BLOCK_BYTES ? f->quiet : MAX_BLOCK_BYTES;
+
+    if (f->outcome.viewed != t->tracing || t->block_traced) {
+        return entry;
+    }
+    if (!f->outcome.viewed) {
+        return skim_blocks(t, entry, stop, budget, false, true);
+    }
+    if (t->config.return_stack || f->outcome.broadcast) {
+        return entry;
+    }
+    if (threshold) {
+        uint64_t room = threshold > t->encoder.cycles ?
+                        threshold - t->encoder.cycles - 1 : 0;
+
+        budget = room < budget ? room : budget;
+    }
+    if (f->low == 0 && f->high == UINT64_MAX) {
+        return skim_blocks(t, entry, stop, budget, true, false);
+    }
+    return skim_blocks(t, entry, stop, budget, true, true);
 }
 
 static void run_a64_blocks(Tracer *t, const FlowEntry *entry,
