@@ -36,3 +36,4 @@ build/guest/arm64/$(EXACT_WORKLOAD): tests/exact/workload/branches-a64.S
 build/guest/armhf/$(EXACT_WORKLOAD): tests/exact/workload/branches-a32.S
 
 TESTS += tests/linux/exact-test.sh
+SLOW_TESTS += tests/linux/exact-options-test.sh
