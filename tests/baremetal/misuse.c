@@ -30,7 +30,9 @@ static void expect(const char *rule, uintptr_t pc)
 #define BREAK_RULE(rule, instruction, ...) do {                         \
     uintptr_t pc;                                                       \
     asm volatile("adr %0, 0f; nop; 0: " instruction "; nop"             \
-                 : "=&r"(pc) : __VA_ARGS__ : "memory");                 \
+                 : "=&r"(pc)                                            \
+                 : __VA_ARGS__                                          \
+                 : "memory");                                           \
     expect(rule, pc);                                                   \
 } while (0)
 

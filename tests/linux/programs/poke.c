@@ -11,12 +11,13 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 int main(int argc, char **argv)
 {
-    unsigned long address, page_size = sysconf(_SC_PAGESIZE), value;
+    unsigned long address, page_size = getauxval(AT_PAGESZ), value;
     uint32_t *page;
 
     if (argc != 3 || sscanf(argv[1], "%lx", &address) != 1 ||
