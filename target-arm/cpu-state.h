@@ -15,7 +15,11 @@ typedef struct ARMTracePort ARMTracePort;
 
 /* Only the CPU's own thread touches this while the machine runs. */
 typedef struct ARMTraceState {
-    uint64_t atoms;                 /* atoms or steps not yet in the log */
+    /*
+     * The atoms or steps that are not yet in the log, with every bit inverted:
+     * a taken branch, the commoner kind, is then a bare shift.
+     */
+    int64_t inverted_atoms;
     struct FlowEntry *next;         /* the log's first free entry */
     struct FlowEntry *limit;        /* where the log counts as full */
     uint64_t end;                   /* see FlowBreak */

@@ -11,6 +11,7 @@
 #include "hw/coresight/bench/power-down.h"
 #include "internal.h"
 #include "internals.h"
+#include "jump-cache.h"
 
 #define HELPER_H "target/arm/hwtrace/helper-defs.h"
 #include "exec/helper-proto.h.inc"
@@ -36,6 +37,11 @@ static void hand_over(ARMTraceState *state, bool current)
     port->ops->log(port->unit, port->log, count, current);
 }
 
+static inline uint64_t pending_atoms(const ARMTraceState *state)
+{
+    return ~state->inverted_atoms;
+}
+
 static inline void append(ARMTraceState *state, uint64_t atoms, uint64_t target,
                           unsigned flags)
 {
@@ -44,7 +50,7 @@ static inline void append(ARMTraceState *state, uint64_t atoms, uint64_t target,
     entry->atoms = atoms;
     entry->target = target;
     entry->flags = flags;
-    state->atoms = FLOW_EMPTY;
+    state->inverted_atoms = ~FLOW_EMPTY;
 }
 
 static inline void hand_over_if_full(ARMTraceState *state)
@@ -58,27 +64,57 @@ void HELPER(trace_make_room)(CPUARMState *env)
 {
     ARMTraceState *state = &env->hwtrace;
 
-    if (state->atoms != FLOW_EMPTY) {
-        append(state, state->atoms, current_address(env), 0);
+    if (pending_atoms(state) != FLOW_EMPTY) {
+        append(state, pending_atoms(state), current_address(env), 0);
     }
     hand_over_if_full(state);
 }
 
-void HELPER(trace_a64_indirect)(CPUARMState *env)
+void HELPER(trace_entry)(CPUARMState *env, uint32_t flags)
 {
     ARMTraceState *state = &env->hwtrace;
 
-    append(state, state->atoms << 1 | FLOW_TAKEN, env->pc & ~3ULL,
-           FLOW_TAKEN | FLOW_INDIRECT);
+    append(state, pending_atoms(state), current_address(env), flags);
     hand_over_if_full(state);
 }
 
-void HELPER(trace_a32_entry)(CPUARMState *env, uint32_t flags)
+/* Out of line, so that the two helpers below need no stack frame. */
+static __attribute__((noinline))
+const void *hand_over_and_jump(CPUARMState *env)
 {
-    ARMTraceState *state = &env->hwtrace;
+    hand_over(&env->hwtrace, true);
+    return helper_lookup_tb_ptr(env);
+}
 
-    append(state, state->atoms, a32_address(env), flags);
-    hand_over_if_full(state);
+/* Return whether the log is full. */
+static inline bool append_jump(ARMTraceState *state, uint64_t target)
+{
+    append(state, pending_atoms(state) << 1 | FLOW_TAKEN, target,
+           FLOW_TAKEN | FLOW_INDIRECT);
+    return state->next >= state->limit;
+}
+
+/* Log a taken indirect branch, and return the code at its target. */
+const void *HELPER(trace_a64_jump)(CPUARMState *env)
+{
+    CPUARMTBFlags flags = env->hflags;
+
+    if (unlikely(append_jump(&env->hwtrace, env->pc & ~3ULL))) {
+        return hand_over_and_jump(env);
+    }
+    DP_TBFLAG_A64(flags, BTYPE, env->btype);
+    return find_next_code(env, env->pc, flags.flags2);
+}
+
+/* Likewise. The target has the branch's own @flags2, but for THUMB. */
+const void *HELPER(trace_a32_jump)(CPUARMState *env, uint32_t flags2)
+{
+    env->hwtrace.last_size = 0;
+    if (unlikely(append_jump(&env->hwtrace, a32_address(env)))) {
+        return hand_over_and_jump(env);
+    }
+    return find_next_code(env, env->regs[15],
+                          FIELD_DP32(flags2, TBFLAG_AM32, THUMB, env->thumb));
 }
 
 void arm_trace_drain(ARMTracePort *port)
@@ -86,8 +122,8 @@ void arm_trace_drain(ARMTracePort *port)
     ARMTraceState *state = &port->cpu->env.hwtrace;
 
     /* Only A64 blocks leave the log full, and they leave no atoms. */
-    if (state->atoms != FLOW_EMPTY) {
-        append(state, state->atoms, 0, 0);
+    if (pending_atoms(state) != FLOW_EMPTY) {
+        append(state, pending_atoms(state), 0, 0);
     }
     if (state->next != port->log) {
         hand_over(state, false);
@@ -222,7 +258,7 @@ void arm_trace_before_exception(CPUARMState *env)
         if (state->mode == FLOW_MODE_ATOMS) {
             state->last_size >>= ARM_TRACE_SIZE_BITS;
         } else if (state->mode != FLOW_MODE_OFF) {
-            state->atoms >>=
+            state->inverted_atoms >>=
                 state->mode == FLOW_MODE_BLOCKS ? FLOW_STEP_BITS : 1;
         }
     }
@@ -299,7 +335,7 @@ void arm_trace_clear(ARMTracePort *port)
     CPUARMState *env = &port->cpu->env;
 
     env->hwtrace.active = false;
-    env->hwtrace.atoms = FLOW_EMPTY;
+    env->hwtrace.inverted_atoms = ~FLOW_EMPTY;
     env->hwtrace.next = port->log;
     set_mode(env, FLOW_MODE_OFF);
 }

@@ -10,10 +10,16 @@
 
 struct DisasContext;
 
+/* A call that makes room in the log, to be emitted after the TB's hot code. */
+typedef struct ARMTraceDetour {
+    TCGLabel *start;
+    TCGLabel *resume;
+} ARMTraceDetour;
+
 typedef struct ARMTraceDisas {
     unsigned mode;
-    TCGLabel *make_room;
-    TCGLabel *has_room;
+    unsigned detour_count;
+    ARMTraceDetour detours[2];      /* a TB has two ways out */
     TCGv_i64 pc;                    /* A64: the PC's global */
     TCGv_i64 first_pc;              /* A64: its value as the TB starts */
 

@@ -1,9 +1,9 @@
 /*
  * The TCG ops that record program flow
  *
- * A direct branch only shifts an atom into a word; in FLOW_MODE_BLOCKS, an A64
- * branch fills a log entry. Neither checks for room: each TB does that once as
- * it starts, out of line, and is kept short enough for the room that it finds.
+ * In FLOW_MODE_ATOMS, a direct branch shifts an atom into a word and checks for
+ * room for the next. In the other modes each TB checks once as it starts, and
+ * is kept short enough for the room that it finds.
  *
  * An instruction is recorded after its last op that can fault, so one that is
  * restarted counts once. A TB serves every virtual alias and every CPU, so it
@@ -15,6 +15,8 @@
 #include "qemu/osdep.h"
 #include "target/arm/tcg/translate.h"
 #include "target/arm/tcg/translate-a32.h"
+#include "exec/plugin-gen.h"
+#include "tcg/tcg-internal.h"
 #include "hw/coresight/protocol/flow.h"
 
 #define HELPER_H "target/arm/hwtrace/helper-defs.h"
@@ -28,21 +30,43 @@
 /* Where each instruction adds bits, a TB starts with room for this many. */
 #define BITS_PER_TB 32
 
-static TCGv_i64 cpu_atoms;
+static TCGv_i64 cpu_inverted_atoms;
 static TCGv_i32 cpu_last_size;
 
 void arm_trace_translate_init(void)
 {
-    cpu_atoms = tcg_global_mem_new_i64(tcg_env, STATE_OFFSET(atoms),
-                                       "trace_atoms");
+    cpu_inverted_atoms =
+        tcg_global_mem_new_i64(tcg_env, STATE_OFFSET(inverted_atoms),
+                               "trace_atoms");
     cpu_last_size = tcg_global_mem_new_i32(tcg_env, STATE_OFFSET(last_size),
                                            "trace_last_size");
 }
 
 static void gen_shift_in(unsigned value, unsigned bits)
 {
-    tcg_gen_shli_i64(cpu_atoms, cpu_atoms, bits);
-    tcg_gen_ori_i64(cpu_atoms, cpu_atoms, value);
+    tcg_gen_shli_i64(cpu_inverted_atoms, cpu_inverted_atoms, bits);
+    tcg_gen_ori_i64(cpu_inverted_atoms, cpu_inverted_atoms,
+                    extract32(~value, 0, bits));
+}
+
+/* Make room if @a and @b compare so. The PC must be up to date. */
+static void gen_make_room_if(DisasContext *s, TCGCond cond, TCGv_i64 a,
+                             TCGv_i64 b)
+{
+    ARMTraceDetour *detour = &s->trace.detours[s->trace.detour_count++];
+
+    assert(s->trace.detour_count <= ARRAY_SIZE(s->trace.detours));
+    detour->start = gen_new_label();
+    detour->resume = gen_new_label();
+    tcg_gen_brcond_i64(cond, a, b, detour->start);
+    gen_set_label(detour->resume);
+}
+
+/* A direct branch in FLOW_MODE_ATOMS, with the PC at its target. */
+static void gen_atom(DisasContext *s, bool taken)
+{
+    gen_shift_in(taken, 1);
+    gen_make_room_if(s, TCG_COND_GE, cpu_inverted_atoms, tcg_constant_i64(0));
 }
 
 void gen_trace_tb_start(DisasContext *s, TCGv_i64 a64_pc)
@@ -51,15 +75,10 @@ void gen_trace_tb_start(DisasContext *s, TCGv_i64 a64_pc)
     unsigned mode = EX_TBFLAG_ANY(arm_tbflags_from_tb(s->base.tb), TRACE_MODE);
 
     *trace = (ARMTraceDisas) { .mode = mode, .pc = a64_pc };
-    if (mode == FLOW_MODE_OFF) {
+    if (mode == FLOW_MODE_OFF || mode == FLOW_MODE_ATOMS) {
         return;
     }
-    trace->make_room = gen_new_label();
-    trace->has_room = gen_new_label();
-
-    if (mode == FLOW_MODE_ATOMS) {
-        tcg_gen_brcondi_i64(TCG_COND_LT, cpu_atoms, 0, trace->make_room);
-    } else if (a64_pc) {
+    if (a64_pc) {
         TCGv_ptr next = tcg_temp_new_ptr();
         TCGv_i64 used = tcg_temp_new_i64();
         TCGv_i64 limit = tcg_temp_new_i64();
@@ -68,29 +87,40 @@ void gen_trace_tb_start(DisasContext *s, TCGv_i64 a64_pc)
         tcg_gen_extu_ptr_i64(used, next);
         tcg_gen_ld_ptr(next, tcg_env, STATE_OFFSET(limit));
         tcg_gen_extu_ptr_i64(limit, next);
-        tcg_gen_brcond_i64(TCG_COND_GEU, used, limit, trace->make_room);
+        gen_make_room_if(s, TCG_COND_GEU, used, limit);
+
+        trace->first_pc = tcg_temp_new_i64();
+        tcg_gen_mov_i64(trace->first_pc, a64_pc);
     } else {
         int bits = mode == FLOW_MODE_BLOCKS ? FLOW_STEP_BITS : 1;
 
         s->base.max_insns = MIN(s->base.max_insns, BITS_PER_TB / bits);
-        tcg_gen_brcondi_i64(TCG_COND_GEU, cpu_atoms,
-                            1ULL << (64 - BITS_PER_TB), trace->make_room);
-    }
-    gen_set_label(trace->has_room);
-
-    if (mode == FLOW_MODE_BLOCKS && a64_pc) {
-        trace->first_pc = tcg_temp_new_i64();
-        tcg_gen_mov_i64(trace->first_pc, a64_pc);
+        gen_make_room_if(s, TCG_COND_LEU, cpu_inverted_atoms,
+                         tcg_constant_i64(~(1ULL << (64 - BITS_PER_TB))));
     }
 }
 
 void gen_trace_tb_end(DisasContext *s)
 {
-    if (s->trace.mode != FLOW_MODE_OFF) {
-        gen_set_label(s->trace.make_room);
+    for (unsigned i = 0; i < s->trace.detour_count; i++) {
+        gen_set_label(s->trace.detours[i].start);
         gen_helper_trace_make_room(tcg_env);
-        tcg_gen_br(s->trace.has_room);
+        tcg_gen_br(s->trace.detours[i].resume);
     }
+}
+
+/* Whether a branch may go straight on to the TB that its helper finds. */
+static bool can_jump(DisasContext *s)
+{
+    return !s->ss_active &&
+           !(tb_cflags(s->base.tb) & (CF_NO_GOTO_TB | CF_NO_GOTO_PTR));
+}
+
+static void gen_goto_code(DisasContext *s, TCGv_ptr code)
+{
+    plugin_gen_disable_mem_helpers();
+    tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_ptr_arg(code));
+    s->base.is_jmp = DISAS_NORETURN;
 }
 
 /* The address just past the present A64 instruction. */
@@ -119,7 +149,8 @@ static void gen_a64_block(TCGv_i64 end, TCGv_i64 target, unsigned flags)
 static void gen_a64_direct(DisasContext *s, int64_t diff, unsigned flags)
 {
     if (s->trace.mode == FLOW_MODE_ATOMS) {
-        gen_shift_in(flags & FLOW_TAKEN, 1);
+        gen_a64_update_pc(s, diff);
+        gen_atom(s, flags & FLOW_TAKEN);
     } else if (s->trace.mode == FLOW_MODE_BLOCKS) {
         TCGv_i64 end = tcg_temp_new_i64();
 
@@ -145,8 +176,15 @@ void gen_trace_a64_tb_stop(DisasContext *s)
     if (s->base.is_jmp != DISAS_JUMP) {
         return;
     }
-    if (s->trace.mode == FLOW_MODE_ATOMS) {
-        gen_helper_trace_a64_indirect(tcg_env);
+    if (s->trace.mode == FLOW_MODE_ATOMS && can_jump(s)) {
+        TCGv_ptr code = tcg_temp_new_ptr();
+
+        gen_helper_trace_a64_jump(code, tcg_env);
+        gen_goto_code(s, code);
+    } else if (s->trace.mode == FLOW_MODE_ATOMS) {
+        gen_shift_in(FLOW_TAKEN, 1);
+        gen_helper_trace_entry(tcg_env,
+                               tcg_constant_i32(FLOW_TAKEN | FLOW_INDIRECT));
     } else if (s->trace.mode == FLOW_MODE_BLOCKS) {
         /* Of the branches to a register, only BLR and its kin have bit 21. */
         bool link = extract32(s->insn, 21, 1);
@@ -203,20 +241,42 @@ static void gen_a32_step(DisasContext *s, bool executed)
 static void gen_a32_branch(DisasContext *s, int64_t diff, unsigned flags)
 {
     bool taken = flags & FLOW_TAKEN;
+    bool needs_entry =
+        s->trace.mode == FLOW_MODE_BLOCKS || (flags & FLOW_INDIRECT);
 
-    if (s->trace.mode == FLOW_MODE_ATOMS) {
-        tcg_gen_movi_i32(cpu_last_size, 0);
-        gen_shift_in(taken, 1);
-    } else {
-        gen_a32_step(s, taken);
+    if (s->pc_save != -1) {
+        gen_update_pc(s, diff);
     }
-
-    if (s->trace.mode == FLOW_MODE_BLOCKS || (flags & FLOW_INDIRECT)) {
-        if (s->pc_save != -1) {
-            gen_update_pc(s, diff);
+    if (s->trace.mode != FLOW_MODE_ATOMS) {
+        gen_a32_step(s, taken);
+    } else {
+        tcg_gen_movi_i32(cpu_last_size, 0);
+        if (needs_entry) {
+            gen_shift_in(taken, 1);
+        } else {
+            gen_atom(s, taken);
         }
+    }
+    if (needs_entry) {
         flags |= FLOW_WAYPOINT | (taken && s->trace.link ? FLOW_LINK : 0);
-        gen_helper_trace_a32_entry(tcg_env, tcg_constant_i32(flags));
+        gen_helper_trace_entry(tcg_env, tcg_constant_i32(flags));
+    }
+}
+
+/* The instruction has written the PC. */
+static void gen_a32_indirect(DisasContext *s)
+{
+    if (s->trace.mode != FLOW_MODE_BLOCKS && s->base.is_jmp == DISAS_JUMP &&
+        !s->condexec_mask && can_jump(s)) {
+        CPUARMTBFlags flags = arm_tbflags_from_tb(s->base.tb);
+        TCGv_ptr code = tcg_temp_new_ptr();
+
+        DP_TBFLAG_AM32(flags, CONDEXEC, 0);
+        gen_helper_trace_a32_jump(code, tcg_env,
+                                  tcg_constant_i32(flags.flags2));
+        gen_goto_code(s, code);
+    } else {
+        gen_a32_branch(s, 0, FLOW_TAKEN | FLOW_INDIRECT);
     }
 }
 
@@ -265,7 +325,7 @@ void gen_trace_a32_executed(DisasContext *s)
 
     if (s->pc_save == -1) {
         /* The translator has lost track of the PC: something wrote it. */
-        gen_a32_branch(s, 0, FLOW_TAKEN | FLOW_INDIRECT);
+        gen_a32_indirect(s);
         trace->recorded = true;
     } else if (trace->barrier || is_cp15_isb(s)) {
         gen_a32_step(s, true);

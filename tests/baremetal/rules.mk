@@ -16,7 +16,7 @@ recording-program = $(call baremetal-program,$1,$2, \
 $(call recording-program,a64,exact)
 $(call recording-program,a32,exact)
 
-CHECK_PACKAGES += libopencsd-bin
+CHECK_PACKAGES += gdb-multiarch libopencsd-bin
 $(call recording-program,a64,stm)
 $(call baremetal-program,a64,trigger,tests/baremetal/trigger.c \
 	tests/exact/workload/branches-a64.S)

@@ -258,7 +258,7 @@ const FlowEntry *skim_blocks(Tracer *t, const FlowEntry *entry,
                              const FlowEntry *stop, uint64_t budget,
                              bool viewed, bool bounded)
 {
-    FlowEntry encoded[FLOW_MAX_BATCH], *out = encoded;
+    FlowEntry *encoded = t->skimmed, *out = encoded;
     uint64_t address = t->address, atoms = t->atoms;
     uint64_t low = t->filter.low, high = t->filter.high;
     uint64_t allowed = budget * A64_INSN_SIZE, left = allowed, spent;

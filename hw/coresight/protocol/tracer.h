@@ -61,6 +61,7 @@ struct Tracer {
     uint8_t return_depth;
     uint8_t return_top;
     uint64_t returns[TRACER_RETURN_STACK + 1];
+    FlowEntry skimmed[FLOW_MAX_BATCH];  /* on the stack, QEMU would zero it */
 
     size_t chunk;               /* the host may lower it from TRACER_CHUNK */
     uint8_t buffer[TRACER_CHUNK + (FLOW_MAX_BATCH + 8) * ENCODER_MAX_BYTES];
