@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -85,6 +86,20 @@ static void add_share(GStrvBuilder *args, const char *tag, const char *path,
     add_pci_device(args, device, slot);
 }
 
+/*
+ * While an arm64 kernel patches itself at boot its other CPUs spin, which takes
+ * seconds on a host with fewer cores. So init starts them later, unless the
+ * kernel may lack hotplug or the user has a say in the CPUs.
+ */
+static const char *late_cpu_args(const EmulatorOptions *options)
+{
+    bool late = options->board->platform == &platform_arm64 &&
+                !options->kernel && !strstr(options->append, "cpus") &&
+                !strstr(options->append, "smp");
+
+    return late ? " maxcpus=1 " LATE_CPUS_VARIABLE "=1" : "";
+}
+
 static void add_guest(GStrvBuilder *args, const EmulatorOptions *options)
 {
     const Platform *platform = options->board->platform;
@@ -99,7 +114,8 @@ static void add_guest(GStrvBuilder *args, const EmulatorOptions *options)
     g_strv_builder_add_many(args, "-kernel", options->kernel ?: kernel,
                             "-initrd", options->initrd ?: initrd, "-append",
                             NULL);
-    add_arg(args, KERNEL_ARGS " %s%s", platform->kernel_args, options->append);
+    add_arg(args, KERNEL_ARGS "%s %s%s", late_cpu_args(options),
+            platform->kernel_args, options->append);
 
     add_share(args, ROOT_MOUNT_TAG, options->root ?: root, false,
               platform->pci_slots[0]);

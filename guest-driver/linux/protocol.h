@@ -24,6 +24,9 @@
 #define WORK_MOUNT_TAG "work"
 #define MODULES_MOUNT_TAG "modules"
 
+/* On the kernel's command line: init is to start the other CPUs. */
+#define LATE_CPUS_VARIABLE "tracebed_late_cpus"
+
 /* The folders of /usr that come from the image. */
 #define IMAGE_FOLDERS "bin", "sbin", "lib", "lib64", "libexec", "share"
 /* Our own programs for the guest. */

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -105,6 +106,22 @@ static void load_modules(const char *parent)
         close(fd);
     }
     fclose(list);
+}
+
+static void start_cpus(void)
+{
+    glob_t switches = { 0 };
+
+    glob("/sys/devices/system/cpu/cpu[1-9]*/online", 0, NULL, &switches);
+    for (size_t i = 0; i < switches.gl_pathc; i++) {
+        int fd = open(switches.gl_pathv[i], O_WRONLY);
+
+        if (write(fd, "1", 1) != 1) {
+            fail("cannot write %s: %m", switches.gl_pathv[i]);
+        }
+        close(fd);
+    }
+    globfree(&switches);
 }
 
 /* /usr itself stays writable, for a working directory such as /usr/src/x. */
@@ -211,6 +228,7 @@ static void finish(void)
 int main(void)
 {
     Command command = { 0 };
+    bool late_cpus = getenv(LATE_CPUS_VARIABLE);
     uint32_t status;
 
     clearenv();
@@ -226,6 +244,9 @@ int main(void)
     channel_send(MSG_READY, NULL, 0);
     mount_image();
     mount_own_modules();
+    if (late_cpus) {
+        start_cpus();
+    }
     load_modules("/usr/lib/modules");
     /* The CoreSight core needs this, and so brings it if it is a module. */
     mount("configfs", "/sys/kernel/config", "configfs", 0, NULL);
