@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# usage: build-qemu.sh NINJA-TARGET...
+# usage: build-qemu.sh [--stock] NINJA-TARGET...
 # Configure the grafted QEMU if need be, build the targets, and put the
-# emulators among them in build/bin.
+# emulators among them in build/bin. --stock builds QEMU with no graft, but in
+# the same way, below build/stock.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=scripts/debian.sh
@@ -22,8 +23,14 @@ mkdir -p "$cache"
 exec 8> "$cache/build.lock"
 flock -n 8 || { say "Waiting for another QEMU build"; flock 8; }
 
-"$top/scripts/graft.sh"
 cached qemu-support download_support
+if [ "$1" = --stock ]; then
+    "$top/scripts/graft.sh" "$1"
+    build=$build/stock
+    shift
+else
+    "$top/scripts/graft.sh"
+fi
 support=$cache/qemu-support/usr
 export PYTHONPATH=$support/lib/python3/dist-packages
 

@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
+# usage: graft.sh [--stock]
 # Make build/qemu-src: a copy of QEMU with our folders linked in and the hook
-# patches applied. Only files whose content changes are touched.
+# patches applied. Only files whose content changes are touched. --stock makes
+# build/stock/qemu-src, which gets only the lists of QEMU's own devices.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"
 
 pristine=$("$top/scripts/qemu-source.sh")
+[ "${1-}" != --stock ] || build=$build/stock
 tree=$build/qemu-src
 
 # Our path, and its place in QEMU's tree.
@@ -31,6 +34,15 @@ if [ "$(cat "$tree/.origin" 2> /dev/null)" != "$origin" ]; then
     chmod -R u+w "$tree"
     : > "$tree/.patched"
     echo "$origin" > "$tree/.origin"
+fi
+
+if [ "${1-}" = --stock ]; then
+    for target in aarch64 ppc64; do
+        grep -vE 'CORESIGHT|IMC' "$top/configs/$target.mak" > "$tree/.devices"
+        update_file "$tree/.devices" \
+            "$tree/configs/devices/$target-softmmu/tracebed.mak"
+    done
+    exit
 fi
 
 while read -r ours theirs; do

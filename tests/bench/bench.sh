@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
 # usage: bench.sh [MODE|BOARD]...
-# Time the workloads with and without each mode in tests/bench/modes, by turns,
-# and print the ratios. ROUNDS sets the number of turns.
+# Time the workloads with and without each mode in tests/bench/modes, and print
+# the ratios. ROUNDS sets how often.
+#
+# A shared host's speed can halve from one second to the next. So two guests run
+# each workload at once, one with the mode on, and take turns on one host CPU.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=scripts/common.sh
@@ -13,6 +16,7 @@ workloads=(xz_compress sha1 bash_loop start_up tight_loop)
 # The mode whose trace is also measured for size.
 sized_mode=etm4
 reply_timeout=900
+host_cpu=$(taskset -pc $$ | sed -E 's/.*: ([0-9]+).*/\1/')
 
 [[ $rounds =~ ^[1-9][0-9]*$ ]] || die "ROUNDS must be a positive number"
 
@@ -22,10 +26,8 @@ declare -A board_of cpu_of target_of command_of to_guest from_guest
 read_modes() {
     local name board cpu target command word known=' '
     while read -r name board cpu target command; do
-        known+="${name#+} $board "
-        [[ " $* " == *" ${name#+} "* ||
-            ($name != +* && ($# -eq 0 || " $* " == *" $board "*)) ]] || continue
-        name=${name#+}
+        known+="$name $board "
+        [[ $# -eq 0 || " $* " == *" $name "* || " $* " == *" $board "* ]] || continue
         [[ $cpu != *,* ]] || board+=:${cpu//,/+}
         modes+=("$name")
         [[ " ${boards[*]} " == *" $board "* ]] || boards+=("$board")
@@ -38,17 +40,29 @@ read_modes() {
     done
 }
 
-# boot GUEST TRACEBED-RUN-OPTION...
+is_plugin() {
+    [[ ${command_of[$1]} == plugin\ * ]]
+}
+
+# Whether the board's workloads run on several CPUs.
+is_parallel() {
+    [[ $1 == *+* ]]
+}
+
+# boot GUEST BOARD TRACEBED-RUN-OPTION...
+# Pointer authentication would take much of the time, and hide the trace's share.
 boot() {
-    local guest=$1 to from
-    shift
-    mkfifo "$guest.in" "$guest.out"
-    "$build/bin/tracebed" run "$@" --qemu-arg=-pidfile \
-        "--qemu-arg=$PWD/$guest.pid" -- bash guest.sh serve \
-        < "$guest.in" > "$guest.out" &
+    local guest=$1 board=$2 pin=(taskset -c "$host_cpu") to from
+    shift 2
+    ! is_parallel "$board" || pin=()
+    rm -f "$guest".{in,out}
+    mkfifo "$guest".{in,out}
+    "${pin[@]}" "$build/bin/tracebed" run --board "${board%:*}" "$@" \
+        --append arm64.nopauth --qemu-arg=-pidfile "--qemu-arg=$PWD/$guest.pid" \
+        -- bash guest.sh serve < "$guest.in" > "$guest.out" &
     exec {to}> "$guest.in" {from}< "$guest.out"
     to_guest[$guest]=$to from_guest[$guest]=$from
-    follow "$guest"
+    await finished "$guest"
 }
 
 shut_down() {
@@ -63,33 +77,55 @@ shut_down() {
     wait
 }
 
-# follow GUEST [LABEL]
-# Until the guest has finished its line, print LABEL and each workload's time.
-follow() {
-    local guest=$1 event workload repeats now start=0
-    while read -r -t $reply_timeout event workload repeats \
-        <&"${from_guest[$guest]}"; do
-        case $event in
-        finished) return ;;
-        start | stop) ;;
-        *) continue ;;
-        esac
-        now=$("$build/tests/cpu-time" "$(< "$guest.pid")")
-        [ "$event" = start ] || echo "$2 $workload $(((now - start) / repeats))"
-        start=$now
-        echo >&"${to_guest[$guest]}"
+# await WORD GUEST...
+await() {
+    local word=$1 guest line
+    shift
+    for guest in "$@"; do
+        line=
+        while [ "$line" != "$word" ]; do
+            read -r -t $reply_timeout line <&"${from_guest[$guest]}" ||
+                die "the guest '$guest' has failed"
+        done
     done
-    die "the guest '$guest' has failed"
 }
 
-# tell GUEST LABEL LINE
+# tell LINE GUEST...
 tell() {
-    echo "$3" >&"${to_guest[$1]}"
-    follow "$1" "$2"
+    local line=$1 guest
+    shift
+    for guest in "$@"; do
+        echo "$line" >&"${to_guest[$guest]}"
+    done
 }
 
-is_plugin() {
-    [[ ${command_of[$1]} == plugin\ * ]]
+cpu_time() {
+    "$build/tests/cpu-time" "$(< "$1.pid")"
+}
+
+# time_together GUEST GUEST: the CPU time of each one's next workload.
+time_together() {
+    local first second
+    await start "$@"
+    first=$(cpu_time "$1") second=$(cpu_time "$2")
+    tell '' "$@"
+    await stop "$@"
+    echo $(($(cpu_time "$1") - first)) $(($(cpu_time "$2") - second))
+    tell '' "$@"
+}
+
+# time_apart GUEST...: likewise in elapsed time, which has the waits for locks.
+time_apart() {
+    local guest start times=()
+    await start "$@"
+    for guest in "$@"; do
+        start=${EPOCHREALTIME/[.,]/}
+        tell '' "$guest"
+        await stop "$guest"
+        times+=($((${EPOCHREALTIME/[.,]/} - start)))
+    done
+    echo "${times[*]}"
+    tell '' "$@"
 }
 
 # In KiB, less the guest's RAM, which is a gigabyte or more, and translated code.
@@ -100,18 +136,28 @@ own_memory() {
          END { print total }' "/proc/$(< "$1.pid")/smaps"
 }
 
-# run_pass BOARD MODE ROUND
-run_pass() {
-    local guest=$1 mode=$2 line="bash guest.sh ${workloads[*]}"
-    if [ "$mode" != untraced ]; then
-        if is_plugin "$mode"; then
-            guest=$mode
-        else
-            line="${command_of[$mode]} -- $line"
-        fi
+# run_round MODE ROUND
+# The guests swap parts, in case one of them is quicker by chance.
+run_round() {
+    local mode=$1 round=$2 on=left off=right timer=time_together workload times
+    local setup="on_cpu ${cpu_of[$mode]};" line="bash guest.sh ${workloads[*]}"
+    ((round % 2)) || on=right off=left
+    ! is_parallel "${board_of[$mode]}" || timer=time_apart
+    [[ ${command_of[$mode]} != REPEAT=* ]] || setup+=" ${command_of[$mode]%% *}"
+
+    tell "$setup $line" $off
+    if is_plugin "$mode"; then
+        on=$mode
+        tell "$setup $line" "$on"
+    else
+        tell "$setup ${command_of[$mode]} -- $line" $on
     fi
-    tell "$guest" "time $1 $mode $3" "on_cpu ${cpu_of[$mode]}; $line"
-    echo "memory $1 $mode $3 $(own_memory "$guest")"
+    for workload in "${workloads[@]}"; do
+        times=$($timer "$on" $off)
+        echo "time $mode $round $workload $times"
+    done
+    await finished "$on" $off
+    echo "memory $mode $(own_memory "$on")"
 }
 
 # Each workload gets a recording of its own, in a buffer that holds it all.
@@ -119,42 +165,42 @@ measure_size() {
     local mode=$1 workload line size
     for workload in "${workloads[@]}"; do
         line="on_cpu ${cpu_of[$mode]}; ${command_of[$mode]} -m ,64M"
-        line+=" -- bash guest.sh $workload; mv /tmp/bench.data ."
-        tell "${board_of[$mode]}" - "$line" > /dev/null
+        tell "$line -- bash guest.sh $workload; mv /tmp/bench.data ." left
+        time_apart left > /dev/null
+        await finished left
         size=$("$build/tests/trace-size" bench.data)
         echo "size $mode $workload $size"
     done
 }
 
 measure_board() {
-    local board=$1 mode cpus=1 last round passes=() plugin i
+    local board=$1 mode cpus=1 last round own=() plugin
     for mode in "${modes[@]}"; do
         [ "${board_of[$mode]}" = "$board" ] || continue
-        passes+=("$mode")
-        cpu_of[untraced]=${cpu_of[$mode]}
+        own+=("$mode")
         last=${cpu_of[$mode]##*,}
         [ "$last" -lt $cpus ] || cpus=$((last + 1))
         echo "mode $board $mode ${target_of[$mode]}"
     done
     say "$board: booting"
-    boot "$board" --board "${board%:*}" --cpus $cpus
-    for mode in "${passes[@]}"; do
+    boot left "$board" --cpus $cpus
+    boot right "$board" --cpus $cpus
+    for mode in "${own[@]}"; do
         is_plugin "$mode" || continue
         plugin=$build/qemu-build/contrib/plugins/lib${command_of[$mode]#plugin }.so
-        boot "$mode" --board "${board%:*}" --cpus $cpus --qemu-arg=-plugin \
-            "--qemu-arg=$plugin"
+        boot "$mode" "$board" --cpus $cpus --qemu-arg=-plugin "--qemu-arg=$plugin"
     done
 
-    # Round 0 only fills the caches. The order turns, so that no drift in the
-    # host's speed favours one mode.
-    passes+=(untraced)
-    for ((round = 0; round <= rounds; round++)); do
-        say "$board: round $round of $rounds"
-        for ((i = 0; i < ${#passes[@]}; i++)); do
-            run_pass "$board" "${passes[(i + round) % ${#passes[@]}]}" $round
+    for mode in "${own[@]}"; do
+        say "$board: $mode"
+        # Up to round 0, each guest only fills its caches.
+        round=-1 last=$rounds
+        [[ ${command_of[$mode]} != REPEAT=* ]] || round=1 last=$(((rounds + 2) / 3))
+        for ((; round <= last; round++)); do
+            run_round "$mode" $round
         done
     done
-    if [[ " ${passes[*]} " == *" $sized_mode "* ]]; then
+    if [[ " ${own[*]} " == *" $sized_mode "* ]]; then
         say "$board: trace size"
         measure_size $sized_mode
     fi

@@ -102,9 +102,9 @@ if [ "$1" = serve ]; then
     exit
 fi
 for workload in "$@"; do
-    meet_host start "$workload"
+    meet_host start
     for ((round = 0; round < ${REPEAT:-1}; round++)); do
         run_on_each_cpu "$workload"
     done
-    meet_host stop "$workload" "${REPEAT:-1}"
+    meet_host stop
 done

@@ -1,30 +1,32 @@
 # Turn the benchmark's samples into Markdown tables. The input has these lines:
 #
 #   mode BOARD MODE TARGET
-#   time BOARD MODE ROUND WORKLOAD MICROSECONDS
-#   memory BOARD MODE ROUND KIB
+#   time MODE ROUND WORKLOAD MICROSECONDS-ON MICROSECONDS-OFF
+#   memory MODE KIB
 #   size MODE WORKLOAD WAYPOINTS PACKET-BYTES ALL-BYTES
 #
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 $1 == "mode" {
     modes[++mode_count] = $3
-    board_of[$3] = $2
     target_of[$3] = $4
-    if ($2 != boards[board_count])
+    if (!($2 in first_mode)) {
         boards[++board_count] = $2
+        first_mode[$2] = $3
+    }
 }
 
-$1 == "time" && $4 > 0 {
-    time[$2, $3, $4, $5] = $6
-    rounds = $4
-    if (!($5 in seen))
-        workloads[++workload_count] = $5
-    seen[$5] = 1
+$1 == "time" && $3 > 0 {
+    time[$2, $3, $4, "on"] = $5
+    time[$2, $3, $4, "off"] = $6
+    rounds_of[$2] = $3
+    if (!($4 in seen))
+        workloads[++workload_count] = $4
+    seen[$4] = 1
 }
 
-$1 == "memory" && $5 > memory[$2, $3] {
-    memory[$2, $3] = $5
+$1 == "memory" && $3 > memory[$2] {
+    memory[$2] = $3
 }
 
 $1 == "size" {
@@ -66,18 +68,27 @@ function header(first, last, last_rule,    w, rule) {
     print last "\n" rule last_rule
 }
 
-function ratio_row(mode,    board, w, r, ratios, row, log_sum) {
-    board = board_of[mode]
+function sample(mode, round, workload, state) {
+    if (time[mode, round, workload, state] <= 0) {
+        printf "error: %s has no time for %s in round %d\n", mode, workload,
+               round > "/dev/stderr"
+        exit 1
+    }
+    return time[mode, round, workload, state]
+}
+
+function ratio_row(mode,    w, r, ratios, row, log_sum) {
+    rounds = rounds_of[mode]
     for (w = 1; w <= workload_count; w++) {
         for (r = 1; r <= rounds; r++)
-            ratios[r] = time[board, mode, r, workloads[w]] / \
-                        time[board, "untraced", r, workloads[w]]
+            ratios[r] = sample(mode, r, workloads[w], "on") / \
+                        sample(mode, r, workloads[w], "off")
         row = row spread(ratios)
         log_sum += log(median(ratios))
     }
     mean[mode] = exp(log_sum / workload_count)
     printf "| %-11s |%s %.2f | %-11s | %3d |\n", mode, row, mean[mode],
-           verdict(mode), memory[board, mode] / 1024
+           verdict(mode), memory[mode] / 1024
 }
 
 function verdict(mode,    parts, limit) {
@@ -91,24 +102,24 @@ function verdict(mode,    parts, limit) {
 }
 
 function baseline_row(board,    w, r, seconds) {
+    rounds = rounds_of[first_mode[board]]
     printf "| %-11s |", board
     for (w = 1; w <= workload_count; w++) {
         for (r = 1; r <= rounds; r++)
-            seconds[r] = time[board, "untraced", r, workloads[w]] / 1e6
+            seconds[r] = sample(first_mode[board], r, workloads[w], "off") / 1e6
         printf "%s", spread(seconds)
     }
-    printf " %3d |\n", memory[board, "untraced"] / 1024
+    print ""
 }
 
 END {
-    print "QEMU's CPU time over that of the untraced run: median (range) of " \
-          rounds " rounds\n"
+    print "Time with each mode on, over time with it off: median (range)\n"
     header("Mode", " Mean | Target      | MiB |", "------|-------------|-----|")
     for (i = 1; i <= mode_count; i++)
         ratio_row(modes[i])
 
-    print "\nThe untraced run, in seconds\n"
-    header("Board", " MiB |", "-----|")
+    print "\nSeconds with it off\n"
+    header("Board")
     for (i = 1; i <= board_count; i++)
         baseline_row(boards[i])
 

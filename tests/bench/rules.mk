@@ -16,7 +16,18 @@ build/tests/trace-size: tests/bench/trace-size.c \
 	@mkdir -p $(@D)
 	$(EXACT_CC) $^ $(EXACT_LIBS) -o $@
 
-.PHONY: bench
+$(call baremetal-program,ppc64,system-calls, \
+	tests/bench/system-calls.c tests/imc/workloads.S)
+
+# With no BENCH, bench-idle follows: it must not share the host with the timing.
+.PHONY: bench bench-idle
 bench: all $(BENCH_TOOLS)
 	@scripts/build-qemu.sh contrib/plugins/libdrcov.so
 	@tests/bench/bench.sh $(BENCH)
+	@$(if $(BENCH),,$(MAKE) --no-print-directory bench-idle)
+
+bench-idle: qemu $(BOARDS) build/baremetal/a64/firmware.elf \
+		build/baremetal/ppc64/system-calls.bin
+	@scripts/host-packages.sh valgrind
+	@scripts/build-qemu.sh --stock qemu-system-aarch64 qemu-system-ppc64
+	@tests/bench/idle.sh
