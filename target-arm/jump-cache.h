@@ -1,5 +1,5 @@
 /*
- * Finding the next TB in the helper that logs an indirect branch
+ * Finding the next TB in the helper that records a branch
  *
  * This is the common case of helper_lookup_tb_ptr(), which takes all the
  * others. It is our only use of the jump cache's internals.

@@ -78,43 +78,70 @@ void HELPER(trace_entry)(CPUARMState *env, uint32_t flags)
     hand_over_if_full(state);
 }
 
-/* Out of line, so that the two helpers below need no stack frame. */
+/* Out of line, so that the branches' helpers need no stack frame. */
 static __attribute__((noinline))
-const void *hand_over_and_jump(CPUARMState *env)
+const void *make_room_and_jump(CPUARMState *env)
 {
-    hand_over(&env->hwtrace, true);
+    helper_trace_make_room(env);
     return helper_lookup_tb_ptr(env);
 }
 
-/* Return whether the log is full. */
-static inline bool append_jump(ARMTraceState *state, uint64_t target)
+/* Each of these two records a taken branch, and tells if room is left. */
+static inline bool record_far(ARMTraceState *state)
+{
+    state->inverted_atoms *= 2;
+    return state->inverted_atoms < 0;
+}
+
+static inline bool record_indirect(ARMTraceState *state, uint64_t target)
 {
     append(state, pending_atoms(state) << 1 | FLOW_TAKEN, target,
            FLOW_TAKEN | FLOW_INDIRECT);
-    return state->next >= state->limit;
+    return state->next < state->limit;
 }
 
-/* Log a taken indirect branch, and return the code at its target. */
-const void *HELPER(trace_a64_jump)(CPUARMState *env)
+static inline const void *a64_jump(CPUARMState *env, bool has_room)
 {
     CPUARMTBFlags flags = env->hflags;
 
-    if (unlikely(append_jump(&env->hwtrace, env->pc & ~3ULL))) {
-        return hand_over_and_jump(env);
+    if (unlikely(!has_room)) {
+        return make_room_and_jump(env);
     }
     DP_TBFLAG_A64(flags, BTYPE, env->btype);
     return find_next_code(env, env->pc, flags.flags2);
 }
 
-/* Likewise. The target has the branch's own @flags2, but for THUMB. */
-const void *HELPER(trace_a32_jump)(CPUARMState *env, uint32_t flags2)
+/* The target has the branch's own @flags2, but for THUMB. */
+static inline const void *a32_jump(CPUARMState *env, uint32_t flags2,
+                                   bool has_room)
 {
     env->hwtrace.last_size = 0;
-    if (unlikely(append_jump(&env->hwtrace, a32_address(env)))) {
-        return hand_over_and_jump(env);
+    if (unlikely(!has_room)) {
+        return make_room_and_jump(env);
     }
     return find_next_code(env, env->regs[15],
                           FIELD_DP32(flags2, TBFLAG_AM32, THUMB, env->thumb));
+}
+
+const void *HELPER(trace_a64_far)(CPUARMState *env)
+{
+    return a64_jump(env, record_far(&env->hwtrace));
+}
+
+const void *HELPER(trace_a64_indirect)(CPUARMState *env)
+{
+    return a64_jump(env, record_indirect(&env->hwtrace, env->pc & ~3ULL));
+}
+
+const void *HELPER(trace_a32_far)(CPUARMState *env, uint32_t flags2)
+{
+    return a32_jump(env, flags2, record_far(&env->hwtrace));
+}
+
+const void *HELPER(trace_a32_indirect)(CPUARMState *env, uint32_t flags2)
+{
+    return a32_jump(env, flags2,
+                    record_indirect(&env->hwtrace, a32_address(env)));
 }
 
 void arm_trace_drain(ARMTracePort *port)

@@ -3,7 +3,9 @@
  *
  * In FLOW_MODE_ATOMS, a direct branch shifts an atom into a word and checks for
  * room for the next. In the other modes each TB checks once as it starts, and
- * is kept short enough for the room that it finds.
+ * is kept short enough for the room that it finds. A branch that is indirect,
+ * or far, which is to another page, needs a helper anyway to find its target;
+ * ours does the recording too.
  *
  * An instruction is recorded after its last op that can fault, so one that is
  * restarted counts once. A TB serves every virtual alias and every CPU, so it
@@ -116,11 +118,38 @@ static bool can_jump(DisasContext *s)
            !(tb_cflags(s->base.tb) & (CF_NO_GOTO_TB | CF_NO_GOTO_PTR));
 }
 
+static bool is_far(DisasContext *s, int64_t diff)
+{
+    return s->trace.mode == FLOW_MODE_ATOMS && can_jump(s) &&
+           !translator_use_goto_tb(&s->base, s->pc_curr + diff);
+}
+
+/* Whatever the translator emits next on this path is dead, and is dropped. */
 static void gen_goto_code(DisasContext *s, TCGv_ptr code)
 {
     plugin_gen_disable_mem_helpers();
     tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_ptr_arg(code));
     s->base.is_jmp = DISAS_NORETURN;
+}
+
+static void gen_a64_jump(DisasContext *s, void (*helper)(TCGv_ptr, TCGv_env))
+{
+    TCGv_ptr code = tcg_temp_new_ptr();
+
+    helper(code, tcg_env);
+    gen_goto_code(s, code);
+}
+
+static void gen_a32_jump(DisasContext *s,
+                         void (*helper)(TCGv_ptr, TCGv_env, TCGv_i32))
+{
+    CPUARMTBFlags flags = arm_tbflags_from_tb(s->base.tb);
+    TCGv_ptr code = tcg_temp_new_ptr();
+
+    /* A branch is the last of its IT block. */
+    DP_TBFLAG_AM32(flags, CONDEXEC, 0);
+    helper(code, tcg_env, tcg_constant_i32(flags.flags2));
+    gen_goto_code(s, code);
 }
 
 /* The address just past the present A64 instruction. */
@@ -163,7 +192,12 @@ static void gen_a64_direct(DisasContext *s, int64_t diff, unsigned flags)
 
 void gen_trace_a64_taken(DisasContext *s, int64_t diff, bool link)
 {
-    gen_a64_direct(s, diff, FLOW_TAKEN | (link ? FLOW_LINK : 0));
+    if (is_far(s, diff)) {
+        gen_a64_update_pc(s, diff);
+        gen_a64_jump(s, gen_helper_trace_a64_far);
+    } else {
+        gen_a64_direct(s, diff, FLOW_TAKEN | (link ? FLOW_LINK : 0));
+    }
 }
 
 void gen_trace_a64_not_taken(DisasContext *s)
@@ -177,10 +211,7 @@ void gen_trace_a64_tb_stop(DisasContext *s)
         return;
     }
     if (s->trace.mode == FLOW_MODE_ATOMS && can_jump(s)) {
-        TCGv_ptr code = tcg_temp_new_ptr();
-
-        gen_helper_trace_a64_jump(code, tcg_env);
-        gen_goto_code(s, code);
+        gen_a64_jump(s, gen_helper_trace_a64_indirect);
     } else if (s->trace.mode == FLOW_MODE_ATOMS) {
         gen_shift_in(FLOW_TAKEN, 1);
         gen_helper_trace_entry(tcg_env,
@@ -268,13 +299,7 @@ static void gen_a32_indirect(DisasContext *s)
 {
     if (s->trace.mode != FLOW_MODE_BLOCKS && s->base.is_jmp == DISAS_JUMP &&
         !s->condexec_mask && can_jump(s)) {
-        CPUARMTBFlags flags = arm_tbflags_from_tb(s->base.tb);
-        TCGv_ptr code = tcg_temp_new_ptr();
-
-        DP_TBFLAG_AM32(flags, CONDEXEC, 0);
-        gen_helper_trace_a32_jump(code, tcg_env,
-                                  tcg_constant_i32(flags.flags2));
-        gen_goto_code(s, code);
+        gen_a32_jump(s, gen_helper_trace_a32_indirect);
     } else {
         gen_a32_branch(s, 0, FLOW_TAKEN | FLOW_INDIRECT);
     }
@@ -289,12 +314,15 @@ static bool is_blx(DisasContext *s)
 
 void gen_trace_a32_taken(DisasContext *s, int64_t diff)
 {
-    if (s->trace.mode != FLOW_MODE_OFF) {
+    if (is_far(s, diff)) {
+        gen_update_pc(s, diff);
+        gen_a32_jump(s, gen_helper_trace_a32_far);
+    } else if (s->trace.mode != FLOW_MODE_OFF) {
         bool indirect = s->trace.mode == FLOW_MODE_INSTRUCTIONS && is_blx(s);
 
         gen_a32_branch(s, diff, FLOW_TAKEN | (indirect ? FLOW_INDIRECT : 0));
-        s->trace.recorded = true;
     }
+    s->trace.recorded = true;
 }
 
 void gen_trace_a32_return(DisasContext *s)

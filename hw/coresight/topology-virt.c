@@ -27,6 +27,7 @@ const CoreSightSystem *coresight_system(void)
 
 static Topology *read_topology(const char *file, Error **errp)
 {
+    ERRP_GUARD();
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) bytes = topology_read_file(file, &error);
     size_t size = 0;
@@ -34,8 +35,6 @@ static Topology *read_topology(const char *file, Error **errp)
     Topology *topology = bytes ? topology_import(blob, size, &error) : NULL;
 
     if (!topology) {
-        ERRP_GUARD();
-
         error_setg(errp, "%s: %s", file, error->message);
         if (bytes && !topology_is_blob(blob, size)) {
             error_append_hint(errp, "Compile a .dts with dtc first.\n");

@@ -72,15 +72,49 @@ static inline void remember(uint64_t *history, uint64_t address)
     history[0] = address;
 }
 
-/* The eight payload bytes of a long address; a 32-bit one takes four. */
-static inline uint64_t long_payload(uint64_t address)
+/*
+ * The payload of any address packet, before its form is applied. An A64 or A32
+ * address has bit 16 twice, as a short packet has it in the second byte.
+ */
+static inline uint64_t spread_address(uint64_t address, bool thumb)
 {
-    if (address & FLOW_THUMB) {
+    if (thumb) {
         return (address & ~0xffULL) | (address >> 1 & 0x7f);
     }
-    return (address & ~0xffffULL) | (address >> 1 & 0x7f00) |
+    return (address & ~0xffffULL) | (address >> 1 & 0xff00) |
            (address >> 2 & 0x7f);
 }
+
+typedef struct AddressForm {
+    uint8_t header;
+    uint8_t size;
+    uint16_t set;               /* bits of the payload */
+    int32_t kept;
+} AddressForm;
+
+/*
+ * Forms are numbered by the highest bit that changed. After those come the
+ * exact matches, by the set of history entries that match.
+ */
+#define FORM_LONGEST 63
+
+#define MATCH(n) { PACKET_EXACT_MATCH | (n), 1 }
+
+static const AddressForm address_forms[2][FORM_LONGEST + 8] = {
+    {
+        [0 ... 8] = { PACKET_SHORT_ADDRESS, 2, 0, ~0 },
+        [9 ... 16] = { PACKET_SHORT_ADDRESS, 3, 0x80, ~0 },
+        [17 ... 31] = { PACKET_ADDRESS32, 5, 0, ~0x8000 },
+        [32 ... 63] = { PACKET_ADDRESS64, 9, 0, ~0x8000 },
+        MATCH(0), MATCH(1), MATCH(0), MATCH(2), MATCH(0), MATCH(1), MATCH(0),
+    }, {
+        [0 ... 7] = { PACKET_SHORT_ADDRESS + FLOW_THUMB, 2, 0, ~0 },
+        [8 ... 15] = { PACKET_SHORT_ADDRESS + FLOW_THUMB, 3, 0x80, ~0 },
+        [16 ... 31] = { PACKET_ADDRESS32 + FLOW_THUMB, 5, 0, ~0 },
+        [32 ... 63] = { PACKET_ADDRESS64 + FLOW_THUMB, 9, 0, ~0 },
+        MATCH(0), MATCH(1), MATCH(0), MATCH(2), MATCH(0), MATCH(1), MATCH(0),
+    },
+};
 
 static inline void put_packet(uint8_t *out, uint8_t header, uint64_t payload)
 {
@@ -90,34 +124,25 @@ static inline void put_packet(uint8_t *out, uint8_t header, uint64_t payload)
 }
 
 /* The shortest packet for @address. This is the encoder's hot spot. */
-static inline uint8_t *put_address(uint8_t *out, uint64_t *history,
-                                   uint64_t address)
+static inline uint8_t *put_address_as(uint8_t *out, uint64_t *history,
+                                      uint64_t address, bool thumb)
 {
-    /* Which history entry to name, by the set of those that match. */
-    static const uint8_t first_match[8] = { 0, 0, 1, 0, 2, 0, 1, 0 };
-    /* Header and size, by how many of the widths below the change exceeds. */
-    static const uint8_t headers[4] = {
-        PACKET_SHORT_ADDRESS, PACKET_SHORT_ADDRESS,
-        PACKET_ADDRESS32, PACKET_ADDRESS64,
-    };
-    static const uint8_t sizes[4] = { 2, 3, 5, 9 };
+    uint64_t highest = flow_bit_count((address ^ history[0]) | 1);
+    uint64_t matches = (address == history[0]) + (address == history[1]) * 2 +
+                       (address == history[2]) * 4;
+    const AddressForm *form =
+        &address_forms[thumb][encoder_pick(matches, FORM_LONGEST + matches,
+                                           highest)];
 
-    unsigned thumb = address & FLOW_THUMB;
-    unsigned alignment = 2 - thumb;
-    uint64_t changed = address ^ history[0];
-    unsigned matches = (address == history[0]) | (address == history[1]) << 1 |
-                       (address == history[2]) << 2;
-    unsigned form = (changed >> alignment >= 1 << 7) +
-                    (changed >> alignment >= 1 << 15) + (changed >> 32 != 0);
-    uint64_t low = address >> alignment;
-    uint64_t short_payload = (low & 0x7f) | form << 7 | (low & 0x7f80) << 1;
-
-    put_packet(out,
-               encoder_pick(matches, PACKET_EXACT_MATCH | first_match[matches],
-                            headers[form] + thumb),
-               encoder_pick(form < 2, short_payload, long_payload(address)));
+    put_packet(out, form->header,
+               (spread_address(address, thumb) & form->kept) | form->set);
     remember(history, address);
-    return out + encoder_pick(matches, 1, sizes[form]);
+    return out + form->size;
+}
+
+static uint8_t *put_address(uint8_t *out, uint64_t *history, uint64_t address)
+{
+    return put_address_as(out, history, address, address & FLOW_THUMB);
 }
 
 static bool context_changed(const Encoder *e, const FlowContext *context)
@@ -137,10 +162,12 @@ static void put_address_with_context(Encoder *e, uint64_t address,
                                      const FlowContext *context)
 {
     bool wide = (address ^ e->history[0]) >> 32;
+    bool thumb = address & FLOW_THUMB;
 
     put_packet(e->out,
                (wide ? PACKET_CONTEXT_ADDRESS64 : PACKET_CONTEXT_ADDRESS32) +
-               (address & FLOW_THUMB), long_payload(address));
+               thumb, spread_address(address, thumb) &
+                      address_forms[thumb][FORM_LONGEST].kept);
     e->out += wide ? 9 : 5;
     remember(e->history, address);
 
@@ -206,22 +233,37 @@ static void etm4_locate(Encoder *e, uint64_t address,
     put_address_with_context(e, address, context);
 }
 
-static void etm4_flow(Encoder *e, const FlowEntry *entries, size_t count)
+/* @aarch64 is a constant, so that A64 gets a loop with no thought of T32. */
+static inline __attribute__((always_inline))
+void put_entries(Encoder *e, const FlowEntry *entry, const FlowEntry *end,
+                 bool aarch64)
 {
     /* Locals stay in registers, which fields cannot across byte stores. */
     uint64_t history[] = { e->history[0], e->history[1], e->history[2] };
     uint8_t *out = e->out;
 
-    for (size_t i = 0; i < count; i++) {
-        out = etm4_put_atoms(out, entries[i].atoms);
-        if (entries[i].flags & FLOW_INDIRECT) {
-            out = put_address(out, history, entries[i].target);
+    for (; entry < end; entry++) {
+        uint64_t target = entry->target;
+
+        out = etm4_put_atoms(out, entry->atoms);
+        if (entry->flags & FLOW_INDIRECT) {
+            out = put_address_as(out, history, target,
+                                 !aarch64 && (target & FLOW_THUMB));
         }
     }
     for (int i = 0; i < ENCODER_HISTORY; i++) {
         e->history[i] = history[i];
     }
     e->out = out;
+}
+
+static void etm4_flow(Encoder *e, const FlowEntry *entries, size_t count)
+{
+    if (e->context.aarch64) {
+        put_entries(e, entries, entries + count, true);
+    } else {
+        put_entries(e, entries, entries + count, false);
+    }
     put_cycles_if_due(e);
 }
 

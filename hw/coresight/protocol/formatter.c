@@ -33,15 +33,18 @@ static uint64_t gather_flags(uint64_t slots)
     return (slots & EVEN_LOW_BITS) * 0x0001000200040008ull >> 48;
 }
 
-/* Make a frame of 15 slots, taking all of them for data. */
-static void pack_frame(const uint8_t *slot, uint8_t *frame)
+/* Make a frame of slots 0 to 7 and 8 to 14, taking all of them for data. */
+static inline void pack_words(uint64_t low, uint64_t high, uint8_t *frame)
 {
-    uint64_t low = load_le64(slot);
-    uint64_t high = load_le64(slot + 7) >> 8;
     uint64_t flags = gather_flags(low) | gather_flags(high) << 4;
 
     store_le64(frame, low & ~EVEN_LOW_BITS);
     store_le64(frame + 8, (high & ~EVEN_LOW_BITS) | flags << 56);
+}
+
+static inline void pack_frame(const uint8_t *slot, uint8_t *frame)
+{
+    pack_words(load_le64(slot), load_le64(slot + 7) >> 8, frame);
 }
 
 /* Write out the open frame if it is full. Return the new end of the output. */
@@ -76,6 +79,35 @@ static uint8_t *put_id(Formatter *f, uint8_t id, uint8_t *out)
     return close_frame(f, out);
 }
 
+/* Make a whole frame of the same ID again, and the 14 bytes at @data. */
+static void pack_frame_with_id(uint8_t id, const uint8_t *data, uint8_t *frame)
+{
+    pack_words(load_le64(data) << 8 | id << 1, load_le64(data + 6) >> 8, frame);
+    frame[0] |= 1;
+}
+
+/* The bulk of the work: make whole frames for as long as *@data lasts. */
+static uint8_t *put_frames(Formatter *f, const uint8_t **data,
+                           const uint8_t *end, uint8_t *out)
+{
+    const uint8_t *next = *data;
+    unsigned since_id = f->frames_since_id;
+
+    for (; end - next >= FORMATTER_SLOTS; out += FORMATTER_FRAME_SIZE) {
+        if (++since_id < FORMATTER_ID_PERIOD) {
+            pack_frame(next, out);
+            next += FORMATTER_SLOTS;
+        } else {
+            pack_frame_with_id(f->id, next, out);
+            next += FORMATTER_SLOTS - 1;
+            since_id = 0;
+        }
+    }
+    f->frames_since_id = since_id;
+    *data = next;
+    return out;
+}
+
 /* Copy what fits below slot @limit, and return how much that is. */
 static size_t fill_slots(Formatter *f, size_t limit, const uint8_t *data,
                          size_t size)
@@ -98,19 +130,16 @@ size_t formatter_put(Formatter *f, uint8_t id, const uint8_t *data, size_t size,
         return 0;
     }
     while (data < end) {
+        if (id == f->id && !f->used && end - data >= FORMATTER_SLOTS) {
+            next = put_frames(f, &data, end, next);
+            continue;
+        }
         if (id != f->id ||
             (!f->used && f->frames_since_id >= FORMATTER_ID_PERIOD - 1)) {
             next = put_id(f, id, next);
         }
-        if (!f->used && end - data >= FORMATTER_SLOTS) {
-            pack_frame(data, next);
-            data += FORMATTER_SLOTS;
-            next += FORMATTER_FRAME_SIZE;
-            f->frames_since_id++;
-        } else {
-            data += fill_slots(f, FORMATTER_SLOTS, data, end - data);
-            next = close_frame(f, next);
-        }
+        data += fill_slots(f, FORMATTER_SLOTS, data, end - data);
+        next = close_frame(f, next);
     }
     return next - out;
 }
