@@ -55,14 +55,16 @@ boot() {
     local guest=$1 board=$2 pin=(taskset -c "$host_cpu") to from
     shift 2
     ! is_parallel "$board" || pin=()
-    rm -f "$guest".{in,out}
-    mkfifo "$guest".{in,out}
+    rm -f "$guest".{in,out,qmp.in,qmp.out}
+    mkfifo "$guest".{in,out,qmp.in,qmp.out}
     "${pin[@]}" "$build/bin/tracebed" run --board "${board%:*}" "$@" \
         --append arm64.nopauth --qemu-arg=-pidfile "--qemu-arg=$PWD/$guest.pid" \
+        --qemu-arg=-qmp "--qemu-arg=pipe:$PWD/$guest.qmp" \
         -- bash guest.sh serve < "$guest.in" > "$guest.out" &
     exec {to}> "$guest.in" {from}< "$guest.out"
     to_guest[$guest]=$to from_guest[$guest]=$from
     await finished "$guest"
+    echo '{ "execute": "qmp_capabilities" }' > "$guest.qmp.in"
 }
 
 shut_down() {
@@ -136,18 +138,30 @@ own_memory() {
          END { print total }' "/proc/$(< "$1.pid")/smaps"
 }
 
+# trace_bytes GUEST: all that its trace units have sent, which shows that a mode
+# did not gain by stopping early.
+trace_bytes() {
+    echo '{ "execute": "query-coresight", "id": "bytes" }' > "$1.qmp.in"
+    perl -MJSON::PP -ne 'next unless /"id": "bytes"/;
+        $_->{kind} =~ /^(etm|ete|ptm)/ and $sum += $_->{"bytes-passed"}
+            for @{decode_json($_)->{return} // []};
+        print $sum + 0; exit' "$1.qmp.out"
+}
+
 # run_round MODE ROUND
 # The guests swap parts, in case one of them is quicker by chance.
 run_round() {
-    local mode=$1 round=$2 on=left off=right timer=time_together workload times
+    local mode=$1 round=$2 on=left off=right timer=time_together
+    local workload times bytes
     local setup="on_cpu ${cpu_of[$mode]};" line="bash guest.sh ${workloads[*]}"
     ((round % 2)) || on=right off=left
     ! is_parallel "${board_of[$mode]}" || timer=time_apart
     [[ ${command_of[$mode]} != REPEAT=* ]] || setup+=" ${command_of[$mode]%% *}"
 
+    bytes=$(trace_bytes $on)
     tell "$setup $line" $off
     if is_plugin "$mode"; then
-        on=$mode
+        on=$mode bytes=0
         tell "$setup $line" "$on"
     else
         tell "$setup ${command_of[$mode]} -- $line" $on
@@ -158,6 +172,7 @@ run_round() {
     done
     await finished "$on" $off
     echo "memory $mode $(own_memory "$on")"
+    echo "trace $mode $(($(trace_bytes "$on") - bytes))"
 }
 
 # Each workload gets a recording of its own, in a buffer that holds it all.

@@ -23,13 +23,15 @@ samples() {
     samples second y 9/9 500/100 500/100
     echo 'memory first 20480'
     echo 'memory first 10240'
+    echo 'trace first 7000000'
+    echo 'trace first 9000000'
     echo 'size first x 1000000 500000 600000'
     echo 'size first y 3000000 300000 400000'
 } > times.txt
 awk -f "$top/tests/bench/report.awk" times.txt | tr -s ' |' ' ' > report
 
 check "ratios are medians of paired rounds, and their mean is geometric" \
-    contains report '^ first 2.00 \(1.50-9.00\) 8.00 \(8.00-8.00\) 4.00 4.50 met 20'
+    contains report '^ first 2.00 \(1.50-9.00\) 8.00 \(8.00-8.00\) 4.00 4.50 met 20 7 '
 check "a target may follow another mode" \
     contains report '^ second .* 5.00 4.40 MISSED'
 check "the warm-up round does not count" contains report '^ b 1.00 \(1.00-2.00\)'

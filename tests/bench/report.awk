@@ -3,6 +3,7 @@
 #   mode BOARD MODE TARGET
 #   time MODE ROUND WORKLOAD MICROSECONDS-ON MICROSECONDS-OFF
 #   memory MODE KIB
+#   trace MODE BYTES
 #   size MODE WORKLOAD WAYPOINTS PACKET-BYTES ALL-BYTES
 #
 # SPDX-License-Identifier: GPL-2.0-or-later
@@ -27,6 +28,10 @@ $1 == "time" && $3 > 0 {
 
 $1 == "memory" && $3 > memory[$2] {
     memory[$2] = $3
+}
+
+$1 == "trace" && (!($2 in trace) || $3 < trace[$2]) {
+    trace[$2] = $3
 }
 
 $1 == "size" {
@@ -78,7 +83,7 @@ function sample(mode, round, workload, state) {
 }
 
 function ratio_row(mode,    w, r, ratios, row, log_sum) {
-    rounds = rounds_of[mode]
+    rounds = mode in rounds_of ? rounds_of[mode] : 1
     for (w = 1; w <= workload_count; w++) {
         for (r = 1; r <= rounds; r++)
             ratios[r] = sample(mode, r, workloads[w], "on") / \
@@ -87,8 +92,9 @@ function ratio_row(mode,    w, r, ratios, row, log_sum) {
         log_sum += log(median(ratios))
     }
     mean[mode] = exp(log_sum / workload_count)
-    printf "| %-11s |%s %.2f | %-11s | %3d |\n", mode, row, mean[mode],
-           verdict(mode), memory[mode] / 1024
+    printf "| %-11s |%s %.2f | %-11s | %3d | %5s |\n", mode, row, mean[mode],
+           verdict(mode), memory[mode] / 1024,
+           trace[mode] ? int(trace[mode] / 1e6) : "-"
 }
 
 function verdict(mode,    parts, limit) {
@@ -114,7 +120,8 @@ function baseline_row(board,    w, r, seconds) {
 
 END {
     print "Time with each mode on, over time with it off: median (range)\n"
-    header("Mode", " Mean | Target      | MiB |", "------|-------------|-----|")
+    header("Mode", " Mean | Target      | MiB | Trace |",
+           "------|-------------|-----|-------|")
     for (i = 1; i <= mode_count; i++)
         ratio_row(modes[i])
 
