@@ -6,6 +6,8 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
+#include "exec/translation-block.h"
+#include "system/cpu-timers.h"
 #include "system/qtest.h"
 #include "system/tcg.h"
 #include "internal.h"
@@ -63,6 +65,18 @@ ARMTracePort *arm_trace_attach(Object *obj, ARMTraceAccess access,
     return port;
 }
 
+/*
+ * A TB knows which system registers there are, so only CPUs with the same kind
+ * of access may share one. A real cluster would be another process to gdb.
+ */
+void arm_trace_cpu_realized(ARMTracePort *port)
+{
+    CPUState *cs = CPU(port->cpu);
+
+    cs->tcg_cflags = (cs->tcg_cflags & ~CF_CLUSTER_MASK) |
+                     port->access << CF_CLUSTER_SHIFT;
+}
+
 void arm_trace_set_external(ARMTracePort *port, bool external)
 {
     port->external = external;
@@ -86,6 +100,18 @@ void arm_trace_finalize_features(ARMCPU *cpu)
     if (port->access == ARM_TRACE_SYSTEM_REGISTERS_TRBE) {
         isar->id_aa64dfr0 = FIELD_DP64(isar->id_aa64dfr0, ID_AA64DFR0,
                                        TRACEBUFFER, 1);
+    }
+}
+
+/* The main loop would stop the other CPUs at a time of the host's choosing. */
+void arm_trace_before_power_off(ARMTracePort *port)
+{
+    CPUState *cs;
+
+    if (port && icount_enabled()) {
+        CPU_FOREACH(cs) {
+            cpu_pause(cs);
+        }
     }
 }
 

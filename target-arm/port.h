@@ -74,6 +74,9 @@ ARMTracePort *arm_trace_attach(Object *cpu, ARMTraceAccess access,
                                const ARMTraceUnitOps *ops, void *unit,
                                Error **errp);
 
+/* Call this once the CPU is realized, before it first runs. */
+void arm_trace_cpu_realized(ARMTracePort *port);
+
 /* Whether a debugger, rather than the guest, controls what may be traced. */
 void arm_trace_set_external(ARMTracePort *port, bool external);
 
@@ -100,6 +103,9 @@ void arm_trace_clear(ARMTracePort *port);
 uint8_t arm_trace_last_size(ARMTracePort *port);
 void arm_trace_restore(ARMTracePort *port, FlowMode mode, unsigned batch,
                        uint8_t last_size);
+
+/* For QEMU's PSCI: the CPU of @port, which may be NULL, ends the run. */
+void arm_trace_before_power_off(ARMTracePort *port);
 
 /* Hand over what is in the log. */
 void arm_trace_drain(ARMTracePort *port);

@@ -19,7 +19,7 @@ static const char *const shared_options[] = {
     NULL
 };
 static const char *const firmware_options[] = {
-    "firmware", "capture", NULL
+    "firmware", "capture", "deterministic", NULL
 };
 static const char *const capture_options[] = {
     "trace", "pc-list", "overwrite", NULL
@@ -134,6 +134,16 @@ static void add_capture(GStrvBuilder *args, const FirmwareOptions *options)
     }
 }
 
+/*
+ * An instruction takes 1 ns, idle time is skipped, and the CPUs take turns. The
+ * seed is for RNDR, pointer authentication and the device tree's random bytes.
+ */
+static void add_determinism(GStrvBuilder *args)
+{
+    g_strv_builder_add_many(args, "-icount", "shift=0,sleep=off", "-seed", "1",
+                            "-rtc", "base=2000-01-01T00:00:00,clock=vm", NULL);
+}
+
 static GStrv make_command(const FirmwareOptions *options,
                           const SessionOptions *session)
 {
@@ -151,6 +161,9 @@ static GStrv make_command(const FirmwareOptions *options,
     add_program(args, options->program, session->command);
     if (options->capture) {
         add_capture(args, options);
+    }
+    if (options->deterministic) {
+        add_determinism(args);
     }
     if (qemu->extra_args) {
         g_strv_builder_addv(args, (const char **)qemu->extra_args);

@@ -17,6 +17,7 @@ typedef struct FirmwareOptions {
     char *trace;
     gboolean pc_list;
     gboolean overwrite;
+    gboolean deterministic;
 } FirmwareOptions;
 
 /* Die if @entries, once parsed, mix options for Linux and for firmware. */

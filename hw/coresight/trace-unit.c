@@ -168,6 +168,12 @@ static void start_tracer(TraceUnit *unit)
     choose_chunk(unit);
 }
 
+/* A restart in the middle of traced code would lose its block. */
+static bool may_restart(TraceUnit *unit)
+{
+    return unit->tracer.mode == FLOW_MODE_OFF || !unit->tracer.synced;
+}
+
 static void port_update(void *opaque)
 {
     TraceUnit *unit = opaque;
@@ -189,8 +195,7 @@ static void port_update(void *opaque)
             start_tracer(unit);
             unit->running = true;
         }
-        /* A restart in the middle of traced code would lose its block. */
-        if (tracer->mode == FLOW_MODE_OFF || !tracer->synced) {
+        if (may_restart(unit)) {
             arm_trace_start(unit->port, tracer_batch_size(tracer));
         }
     }
@@ -301,7 +306,8 @@ static bool trace_unit_is_enabled(CoreSightComponent *c)
 
 /*
  * Trace goes to its sink as the machine stops, before RAM and the sinks are
- * saved, so none is ever in flight in a snapshot.
+ * saved, so none is ever in flight in a snapshot. An update may have been due,
+ * but a needless one would flush, and the bytes would follow the host's timing.
  */
 static void vm_state_changed(void *opaque, bool running, RunState state)
 {
@@ -309,7 +315,8 @@ static void vm_state_changed(void *opaque, bool running, RunState state)
 
     if (!running) {
         send_all(unit);
-    } else if (!trace_unit_is_idle(unit)) {
+    } else if (unit->running != class_of(unit)->is_programmed(unit) ||
+               (unit->running && may_restart(unit))) {
         arm_trace_request_update(unit->port);
     }
 }
@@ -371,6 +378,7 @@ bool trace_unit_realize(TraceUnit *unit, Error **errp)
         error_setg(errp, "the trace unit has no CPU");
         return false;
     }
+    arm_trace_cpu_realized(unit->port);
     unit->features = arm_trace_features(unit->cpu);
     id->devtype = TRACE_UNIT_DEVTYPE;
     id->devaff = unit->features.mpidr;

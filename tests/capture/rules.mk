@@ -1,9 +1,11 @@
 # Tests of running and capturing bare-metal programs from the host.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-CHECK_PACKAGES += libopencsd-bin
+CHECK_PACKAGES += libopencsd-bin qemu-utils time
 
-TESTS += $(addprefix tests/capture/,capture-test.sh command-test.sh)
+TESTS += $(addprefix tests/capture/,capture-test.sh command-test.sh \
+	deterministic-test.sh restore-test.sh)
+SLOW_TESTS += tests/capture/memory-test.sh
 
 capture-sources = tests/capture/firmware.c \
 	$(addprefix tests/exact/workload/,compute.c branches-$1.S)
