@@ -11,7 +11,8 @@ TESTS += build/tests/topology/mutation-test
 CHECK_NEEDS += build/tests/topology/mutation-test
 
 build/tests/topology/mutation-test: tests/topology/mutation-test.c \
-		$(wildcard hw/coresight/topology/*) | check-packages
+		$(wildcard tests/topology/check-graph.* hw/coresight/topology/*) \
+		| check-packages
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(WARNINGS) -I. -o $@ $(filter %.c,$^) \
 		$$(pkg-config --cflags --libs glib-2.0) -lfdt
