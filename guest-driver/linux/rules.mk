@@ -55,12 +55,15 @@ link_to_cache = folder=$$($1) && mkdir -p $(@D) && \
 $(foreach arch,$(GUEST_ARCHES), \
 	$(eval $(call guest_rules,$(arch),build/share/tracebed/linux/$(arch))))
 
-DEMO_PROGRAM := build/guest/arm64/guest-driver/linux/demo/primes
-CHECK_NEEDS += $(DEMO_PROGRAM)
+DEMO_PROGRAMS := build/guest/arm64/guest-driver/linux/demo/primes \
+	build/guest/ppc64el/guest-driver/linux/demo/split
+CHECK_NEEDS += $(DEMO_PROGRAMS)
 
-# Other folders add their goals to DEMOS. They run in turn, after this one.
+# The guests are made while QEMU's download and configure leave a core free.
 .PHONY: demo
-demo: qemu-aarch64 tracebed guest-arm64 $(DEMO_PROGRAM)
+demo: build-packages
+	@$(MAKE) --no-print-directory --silent -j2 \
+		qemu guest-arm64 guest-ppc64el tracebed $(DEMO_PROGRAMS)
 	@mkdir -p build/demo
 	@cd build/demo && $(CURDIR)/guest-driver/linux/demo/coresight.sh
-	@for goal in $(DEMOS); do $(MAKE) --no-print-directory $$goal || exit; done
+	@cd build/demo && $(CURDIR)/guest-driver/linux/demo/imc.sh
