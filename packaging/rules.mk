@@ -1,17 +1,21 @@
-# "make install"; see docs/install.md.
+# "make install" and "make deb"; see docs/install.md.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 PREFIX ?= /usr/local
 # In the environment, a path needs no quoting.
 export PREFIX DESTDIR
 
-CHECK_PACKAGES += man-db
+CHECK_PACKAGES += man-db git
 TESTS += packaging/help-test.sh
+SLOW_TESTS += packaging/install-test.sh
 
-.PHONY: install uninstall
+.PHONY: install uninstall deb
 
 install: all
 	@packaging/install.sh
+
+deb: all
+	@packaging/deb.sh
 
 uninstall:
 	@packaging/install.sh --uninstall

@@ -61,6 +61,10 @@ char *checkout_path(const char *name)
     g_autofree char *top = read_text(note);
     char *path = g_build_filename(top, name, NULL);
 
+    if (!*top) {
+        die("this needs the source tree, which the package leaves out; "
+            "run it from a checkout");
+    }
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         die("this needs the source tree that tracebed was built in, "
             "but %s is missing", path);

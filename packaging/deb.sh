@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Make build/tracebed_VERSION_ARCH.deb from what has been built.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/../scripts/common.sh"
+
+version=$(cat "$top/VERSION")
+arch=$(dpkg --print-architecture)
+deb=$build/tracebed_${version}_$arch.deb
+stage=$(mktemp -d "$build/deb.XXXXXX")
+root=$stage/root
+trap 'rm -rf "$stage"' EXIT
+umask 022
+
+DESTDIR=$root PREFIX=/usr "$top/packaging/install.sh" 2> "$stage/log" ||
+    die "$(cat "$stage/log")"
+home=$root/usr/lib/tracebed
+# A package goes to other machines, where this path could be anyone's.
+: > "$home/share/tracebed/checkout"
+
+# The guests and perf bring their own libraries. dpkg-shlibdeps wants a source tree.
+mkdir "$stage/debian" "$root/DEBIAN"
+: > "$stage/debian/control"
+libraries=$(cd "$stage" &&
+    dpkg-shlibdeps -O --warnings=0 "$home"/bin/* "$home"/share/tracebed/*.so)
+
+cat > "$root/usr/share/doc/tracebed/copyright" <<EOF
+tracebed and QEMU are under the GNU General Public License, version 2; see
+/usr/share/common-licenses/GPL-2. tracebed's own files may also be used under
+any later version.
+
+The firmware, the guests and perf in /usr/lib/tracebed/share/tracebed are from
+Debian's packages, under those packages' licenses. The packages.txt files there
+list the versions of the guests' and perf's, whose source Debian has.
+EOF
+
+cat > "$root/DEBIAN/control" <<EOF
+Package: tracebed
+Version: $version
+Architecture: $arch
+Maintainer: ${DEBFULLNAME:-Local build} <${DEBEMAIL:-root@localhost}>
+Installed-Size: $(du -sk "$root/usr" | cut -f1)
+Depends: ${libraries#shlibs:Depends=}, device-tree-compiler
+Suggests: libopencsd-bin, gdb-multiarch
+Section: devel
+Priority: optional
+Description: QEMU with Arm CoreSight and POWER IMC trace hardware
+ Emulators, Linux guests and perf for recording and decoding hardware trace
+ with no board. It leaves the system's QEMU alone.
+EOF
+
+dpkg-deb --root-owner-group -Zzstd -z3 --build "$root" "$stage/new.deb" > /dev/null
+mv "$stage/new.deb" "$deb"
+say "Made ${deb#"$top/"}"
