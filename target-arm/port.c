@@ -7,7 +7,6 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "exec/translation-block.h"
-#include "system/cpu-timers.h"
 #include "system/qtest.h"
 #include "system/tcg.h"
 #include "internal.h"
@@ -100,18 +99,6 @@ void arm_trace_finalize_features(ARMCPU *cpu)
     if (port->access == ARM_TRACE_SYSTEM_REGISTERS_TRBE) {
         isar->id_aa64dfr0 = FIELD_DP64(isar->id_aa64dfr0, ID_AA64DFR0,
                                        TRACEBUFFER, 1);
-    }
-}
-
-/* The main loop would stop the other CPUs at a time of the host's choosing. */
-void arm_trace_before_power_off(ARMTracePort *port)
-{
-    CPUState *cs;
-
-    if (port && icount_enabled()) {
-        CPU_FOREACH(cs) {
-            cpu_pause(cs);
-        }
     }
 }
 

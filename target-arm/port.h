@@ -104,9 +104,6 @@ uint8_t arm_trace_last_size(ARMTracePort *port);
 void arm_trace_restore(ARMTracePort *port, FlowMode mode, unsigned batch,
                        uint8_t last_size);
 
-/* For QEMU's PSCI: the CPU of @port, which may be NULL, ends the run. */
-void arm_trace_before_power_off(ARMTracePort *port);
-
 /* Hand over what is in the log. */
 void arm_trace_drain(ARMTracePort *port);
 

@@ -55,8 +55,9 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: files(
   'trbe.c',
 ))
 
-# IMC has faults too, so these are for every target.
-system_ss.add(files('bench/fault.c', 'bench/fault-device.c'))
+# IMC needs them too, so these are for every target.
+system_ss.add(files('bench/determinism.c', 'bench/fault.c',
+                    'bench/fault-device.c'))
 system_ss.add(when: 'CONFIG_CORESIGHT',
               if_true: [fdt, files('bench/misuse.c', 'bench/power-down.c')],
               if_false: files('bench/misuse-stub.c'))

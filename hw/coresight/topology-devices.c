@@ -7,6 +7,7 @@
 #include "qemu/osdep.h"
 #include "hw/core/cpu.h"
 #include "hw/coresight/atb.h"
+#include "hw/coresight/bench/determinism.h"
 #include "hw/coresight/component-types.h"
 #include "hw/coresight/topology-devices.h"
 #include "hw/coresight/trace-unit-types.h"
@@ -181,5 +182,6 @@ bool coresight_system_realize(CoreSightSystem *system, Error **errp)
         }
     }
     coresight_wire_triggers(system);
+    determinism_enable();
     return true;
 }

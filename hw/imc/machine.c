@@ -10,6 +10,7 @@
 #include "qapi/error.h"
 #include "qemu/datadir.h"
 #include "exec/address-spaces.h"
+#include "hw/coresight/bench/determinism.h"
 #include "system/reset.h"
 #include "core.h"
 #include "hw/ppc/pnv_chip.h"
@@ -121,6 +122,7 @@ bool pnv_imc_create(PnvMachineState *pnv, bool users_pnor, Error **errp)
     for (unsigned i = 0; i < pnv->num_chips; i++) {
         equip_chip(pnv, pnv->chips[i], model);
     }
+    determinism_enable();
     return users_pnor || install_catalog(pnv, model, errp);
 }
 

@@ -5,7 +5,7 @@
  *
  *   quiet N    N rounds of branches and exceptions on CPU 0
  *   busy N     the same with timer interrupts, on CPU 0 and CPU 2 at once
- *   alone N    two rounds on CPU N, the others being off
+ *   alone N    two rounds with timer interrupts on CPU N, the others being off
  *   chance     paths that follow the clocks and random seeds, on three CPUs;
  *              then power off while two of them still run
  *   record N   trace one round into the board's Nth sink, or with none there
@@ -76,10 +76,9 @@ static __attribute__((noipa)) void call_often(void (*function)(void))
     }
 }
 
-/* No interrupts: at a breakpoint on any CPU but 0, icount skips to the next. */
 static void work_and_exit(uintptr_t rounds)
 {
-    quiet_system(rounds);
+    whole_system(rounds);
     exit(0);
 }
 
@@ -192,8 +191,7 @@ int main(void)
         break;
     case 'a':
         if (!n) {
-            whole_system(2);
-            break;
+            work_and_exit(2);
         }
         cpu_start(n, work_and_exit, 2);
         psci_call(PSCI_CPU_OFF, 0, 0);
