@@ -9,6 +9,7 @@
 #include "hw/coresight/topology-devices.h"
 #include "devices.h"
 
+#define ITCTRL 0xf00
 #define LAR 0xfb0
 #define LOCK_KEY 0xc5acce55
 #define CODE_BASE 0x40200000
@@ -21,6 +22,7 @@ enum { SG_TABLE, CATU_TABLE, CATU_NEXT_TABLE, BUFFER = 4 };
 enum { SG_LAST = 1, SG_NORMAL, SG_LINK };
 #define CATU_ENTRIES 256
 #define CATU_NEXT 511
+#define COUNTER_AT_ZERO 0x40
 
 const hwaddr ram_base = 0x40000000;
 const bool guest_is_big_endian;
@@ -50,6 +52,7 @@ static void add_component(const TopologyNode *node, CoreSightComponent *c)
     } else {
         return;
     }
+    coresight_write(c, ITCTRL, 1);
     for (uint32_t offset = 0; offset < PAGE; offset += 4) {
         if (coresight_write(c, offset, 0) ||
             (offset < LAR && coresight_read(c, offset, &value))) {
@@ -141,9 +144,26 @@ static void start_cti(const Target *t, uint64_t c)
     order_write(t, 0x000, 1);                                   /* CONTROL */
 }
 
+/* Selector 2 is a counter that runs out now and then, and 3 is a range. */
+static void program_etm4_resources(const Target *t, uint64_t c)
+{
+    order_write(t, 0x140, 1 << choose(&c, 3));                  /* CNTRLDVR */
+    order_write(t, 0x150, 0x10001);                             /* CNTCTLR */
+    order_write(t, 0x208, 0x20001);                             /* RSCTLR2 */
+    order_write(t, 0x20c, 0x50001);                             /* RSCTLR3 */
+    order_write(t, 0x400, CODE_BASE + 128 * choose(&c, 5));     /* ACVR0 */
+    order_write(t, 0x408, CODE_BASE + 1024 * choose(&c, 5));    /* ACVR1 */
+    order_write(t, 0x020, choose(&c, 10) & 0x303);              /* EVENTCTL0R */
+    order_write(t, 0x024, choose(&c, 12));                      /* EVENTCTL1R */
+    order_write(t, 0x030, choose(&c, 2));                       /* TSCTLR */
+}
+
 static void start_etm4(const Target *t, uint64_t c)
 {
     order_write(t, 0x300, 0);                                   /* OSLAR */
+    if (choose(&c, 1)) {
+        program_etm4_resources(t, c >> 25);
+    }
     order_write(t, 0x010, choose(&c, 16));                      /* CONFIGR */
     order_write(t, 0x034, 8 + choose(&c, 2));                   /* SYNCPR */
     order_write(t, 0x040, choose(&c, 7));                       /* TRACEIDR */
@@ -155,6 +175,14 @@ static void start_etm3(const Target *t, uint64_t c)
 {
     order_write(t, 0x300, 0);                                   /* OSLAR */
     order_write(t, 0x000, BIT(10));                             /* CR */
+    if (choose(&c, 1)) {
+        order_write(t, 0x140, 1 << choose(&c, 3));              /* CNTRLDVR */
+        order_write(t, 0x150, 0x6f);                            /* CNTENR */
+        order_write(t, 0x160, COUNTER_AT_ZERO);                 /* CNTRLDEVR */
+        order_write(t, 0x008, COUNTER_AT_ZERO);                 /* TRIGGER */
+        order_write(t, 0x1a0, COUNTER_AT_ZERO);                 /* EXTOUTEVR */
+        order_write(t, 0x1f8, COUNTER_AT_ZERO);                 /* TSEVR */
+    }
     order_write(t, 0x020, 0x6f);                                /* TEEVR */
     order_write(t, 0x024, BIT(24));                             /* TECR1 */
     order_write(t, 0x200, choose(&c, 7));                       /* TRACEIDR */
@@ -178,6 +206,9 @@ static bool is(const Target *t, const char *prefix)
 
 void start_target(const Target *t, uint64_t c)
 {
+    if (t->kind == ORDER_MEMORY && t->registers->len && !choose(&c, 3)) {
+        order_write(t, ITCTRL, 1);
+    }
     if (is(t, "etm4") || is(t, "ete")) {
         start_etm4(t, c);
     } else if (is(t, "etm3") || is(t, "ptm")) {

@@ -8,7 +8,7 @@
 #define TESTS_FUZZ_ORDERS_H
 
 /* Each CPU reads the address of its next orders here, or 0 if it must wait. */
-#define DOORBELL 0x0b000000
+#define DOORBELL 0x0d000000
 
 typedef enum OrderKind {
     ORDER_END,
