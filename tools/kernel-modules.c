@@ -23,6 +23,12 @@
 /* How the lists of an installed kernel start each path. */
 #define PREFIX "kernel/"
 
+/*
+ * The share's name beside the index. Every perf command would search it, for
+ * minutes, under any name but this and "build".
+ */
+#define SHARE "source"
+
 static const struct {
     const char *suffix, *program;
 } formats[] = {
@@ -206,20 +212,42 @@ static void add_boot_modules(const Kernel *kernel, const char *index,
                    g_string_free_to_bytes(order));
 }
 
+/* Make the paths in modules.dep or its binary form lead to the share. */
+static GBytes *point_at_share(GBytes *list)
+{
+    size_t size;
+    char *text = g_bytes_unref_to_data(list, &size);
+    char *end = text + size;
+
+    G_STATIC_ASSERT(sizeof(SHARE "/") == sizeof(PREFIX));
+    for (char *path = text;
+         size && (path = memmem(path, end - path, PREFIX, strlen(PREFIX)));) {
+        memcpy(path, SHARE, strlen(SHARE));
+        while (path < end && g_ascii_isgraph(*path)) {
+            path++;
+        }
+    }
+    return g_bytes_new_take(text, size);
+}
+
 static void add_index(const Kernel *kernel, const char *index,
                       GByteArray *initrd)
 {
     g_auto(GStrv) names = list_folder(index);
     g_autofree char *link =
-        g_build_filename(OWN_INDEX_FOLDER, kernel->release, "kernel", NULL);
+        g_build_filename(OWN_INDEX_FOLDER, kernel->release, SHARE, NULL);
 
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(index, *name, NULL);
 
         if (g_str_has_prefix(*name, "modules.") &&
             g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            add_guest_file(initrd, OWN_INDEX_FOLDER, kernel, *name,
-                           read_bytes(path));
+            GBytes *list = read_bytes(path);
+
+            if (g_str_has_prefix(*name, "modules.dep")) {
+                list = point_at_share(list);
+            }
+            add_guest_file(initrd, OWN_INDEX_FOLDER, kernel, *name, list);
         }
     }
     initrd_add_link(initrd, link, OWN_MODULES_FOLDER);

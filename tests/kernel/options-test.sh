@@ -65,9 +65,9 @@ tree='my "tree", v2'
 make_tree "$tree"
 xz -0 < "unbuilt/${module#*/}" > "$tree/${module#*/}.xz"
 rm "$tree/${module#*/}"
-mkdir "$tree/extra"
-mv "$tree/drivers/hwtracing/coresight/coresight-cti.ko" "$tree/extra"
-sed -i 's|.*/coresight-cti.o|extra/coresight-cti.o|' "$tree/modules.order"
+mkdir -p "$tree/kernel"
+mv "$tree/drivers/hwtracing/coresight/coresight-cti.ko" "$tree/kernel"
+sed -i 's|.*/coresight-cti.o|kernel/coresight-cti.o|' "$tree/modules.order"
 check "a tree for another board" refused "the kernel in .* is for arm64, but the board is armhf" \
     run --board tc2 --kernel "$tree" true
 TRACEBED_KERNEL_ARM64=empty check "the environment gives the default kernel" \
@@ -108,7 +108,9 @@ rm tracebed-gdb.socket
     ls /sys/bus/coresight/devices > before
     modprobe coresight-cti
     ls /sys/bus/coresight/devices > after
-    if touch /lib/modules/*/kernel/modules.order 2> /dev/null; then touch wrote; fi
+    cat /lib/modules/*/source/modules.order > order
+    if touch /lib/modules/*/source/modules.order 2> /dev/null; then touch wrote; fi
+    find -L /lib/modules/*/ -maxdepth 1 -type d > folders
     /usr/bin/perf record -q -e cs_etm//u --per-thread "$(which perf)" 1 1 100 > steps' 2> messages &
 guest=$!
 until [ -S tracebed-gdb.socket ] || ! kill -0 $guest; do sleep 0.1; done
@@ -126,7 +128,9 @@ check "--console-log has the boot" contains 'console, 1.log' 'Booting Linux on'
 check "the tree's drivers are loaded" contains before '^tmc_etr0$'
 check "... not Debian's" lacks before cti
 check "modprobe finds its other modules" contains after '^cti_sys0$'
-check "... which are read-only" test ! -e wrote
+check "... which are read-only" test -s order -a ! -e wrote
+check "... and in no folder that perf searches" \
+    equal "$(sed 's|.*/||' folders | xargs)" source
 check "--perf is the guest's perf" contains steps '^[a-z]{100}$'
 check "... and its own trace decodes" contains \
     <(tracebed perf script --itrace=b -F ip,sym,dso 2>&1) 'take_steps .*/own/perf'

@@ -1,17 +1,9 @@
 #!/usr/bin/env bash
-# What perf records is exactly what ran, with each later and earlier trace unit.
+# What perf records is exactly what ran, on n2 and n1.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=tests/linux/exact.sh
 . "$(dirname "$0")/exact.sh"
-
-plan "a task that moves between PTM and ETMv3.5" \
-    -e cs_etm//u --per-thread -m ,16M ./armhf migrating 30 1 :: \
-    "${program[@]}" --at-least={instructions=400000,cpus=3}
-plan "the same with cycle counts" \
-    -e cs_etm/cycacc/u --per-thread -m ,16M ./armhf migrating 12 1 :: \
-    "${program[@]}" --threshold=1 --at-least={cycles=100000,cpus=3}
-run_plan tc2 --board tc2 --cpus 3
 
 for board in n2 n1; do
     plan "a task that moves between CPUs" \

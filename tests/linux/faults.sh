@@ -83,11 +83,14 @@ trace_units() {
 # The unit is on while its CPU idles, before and between walk's rounds.
 power_down() {
     qmp_open
+    dmesg -C
     record saved
+    dmesg -c > saved.log
     qmp query-trace-faults > power-down.json
     modprobe -r coresight-etm4x
     modprobe coresight-etm4x pm_save_enable=1
     record not-saved
+    dmesg -c > not-saved.log
     qmp trace-fault-clear
     modprobe -r coresight-etm4x
     modprobe coresight-etm4x
@@ -134,6 +137,7 @@ recover() {
 }
 
 check "a guest suffers Juno's faults" in_guest_with_qmp on_juno --cpus 2
+check "the drivers break no rule meanwhile" lacks on_juno.errors misuse:
 check "slow-flush: the driver waits" unnoticed slow-flush
 check "stuck-flush: the driver times out" \
     contains stuck-flush.log 'timeout while waiting for completion of Manual Flush'
@@ -172,6 +176,7 @@ recover overflow {slow,stuck}-idle forbidden-etm
 
 check "a guest suffers the trace buffers' faults" \
     in_guest_with_qmp trace_buffers --board n2 --cpus 2
+check "the drivers break no rule meanwhile" lacks trace_buffers.errors misuse:
 check "spurious: the interrupts arrive" \
     equal "$(awk '{ print $3 }' interrupts.before interrupts.after | xargs)" '0 3'
 check "spurious: the driver warns" \
@@ -179,13 +184,18 @@ check "spurious: the driver warns" \
 check "spurious: and truncates nothing" equal "$(truncations spurious)" 0
 check "abort: the driver flags a record as truncated" \
     within "$(truncations abort)" 1 2
+check "spurious: nor loses a step" decodes_exactly spurious
+check "abort: decoding resumes, and invents nothing" decodes_in_part abort 1 10000
 recover spurious abort
 
 check "a guest's CPUs power down" \
     in_guest_with_qmp power_down --cpus 2 --fault context-loss
+check "the drivers break no rule meanwhile" lacks power_down.errors misuse:
 check "context-loss: the traced CPU's unit lost its state" contains power-down.json \
     '"22140000.etm", [^}]*"context-loss", "fired": [1-9]'
-check "context-loss: the driver restores it" decodes_exactly saved
+check "context-loss: the driver restores it" unnoticed saved
 check "not-saved: with pm_save_enable=1, the trace is lost" decodes_nothing not-saved
+check "not-saved: and the driver warns that its claim is gone" \
+    contains not-saved.log 'WARNING: .*coresight_disclaim_device'
 recover not-saved
 finish

@@ -30,7 +30,8 @@ guest_programs() {
 
 # in_guest FUNCTION [TRACEBED-RUN-OPTION...]
 # Run FUNCTION in a guest under "set -e", with all the test's other functions
-# defined. The kernel's log is left in dmesg.txt.
+# defined. The kernel's log is left in dmesg.txt. The run is strict, so misuse of
+# the hardware fails it.
 in_guest() {
     local function=$1
     shift
@@ -43,7 +44,7 @@ in_guest() {
         echo "set -eE; $function"
     } > "$function.sh"
     # A busy host stalls the guest's CPUs, which is no fault of the guest's.
-    with_counts tracebed run --timeout "$guest_timeout" \
+    with_counts tracebed run --strict --timeout "$guest_timeout" \
         --append 'nosoftlockup rcupdate.rcu_cpu_stall_suppress=1' "$@" \
         -- bash "$function.sh"
 }

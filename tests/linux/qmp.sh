@@ -4,12 +4,14 @@
 
 # in_guest_with_qmp FUNCTION [TRACEBED-RUN-OPTION...]
 # As in_guest, but the guest's input and output are joined to QEMU's monitor.
-# FUNCTION must start with qmp_open.
+# FUNCTION must start with qmp_open. A fault may make a driver warn or break a
+# rule, so that is left for the test to judge, in FUNCTION.errors.
 in_guest_with_qmp() {
     rm -f qmp.in qmp.out
     mkfifo qmp.in qmp.out
-    in_guest "$@" --qemu-arg=-qmp --qemu-arg=pipe:qmp 1<> qmp.in 0<> qmp.out ||
-        [ $? -eq 122 ]  # A fault may make a driver warn, even in a strict run.
+    in_guest "$@" --qemu-arg=-qmp --qemu-arg=pipe:qmp \
+        1<> qmp.in 0<> qmp.out 2> "$1.errors" ||
+        [ $? -eq 122 ] || { cat "$1.errors" && false; }
 }
 
 # In the guest, as are the rest.

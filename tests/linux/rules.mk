@@ -18,5 +18,5 @@ build/tests/linux/no-namespaces: tests/linux/no-namespaces.c | build-packages
 	$(CC) $(CFLAGS) $(WARNINGS) -o $@ $<
 
 TESTS += tests/linux/triggers.sh
-SLOW_TESTS += tests/linux/faults.sh
-SLOW_TESTS += tests/linux/strict.sh
+SLOW_TESTS += $(addprefix tests/linux/,faults.sh strict.sh sysfs-juno.sh \
+	sysfs-n2.sh sysfs-tc2.sh exact-boards-test.sh exact-tc2-test.sh)

@@ -9,8 +9,8 @@
 . "$top/tests/frames.sh"
 
 guest_programs arm64 stm-write
-# Every length that is not a whole number of words, and enough for a second sync
-seq 1000 3000 | tr -d '\n' > long
+# The driver takes less than a page at once. This is enough for a second sync.
+seq 1000 1999 | tr -d '\n' > long
 
 send() {
     local devices=/sys/bus/coresight/devices text
@@ -22,23 +22,25 @@ send() {
     echo 1 > $devices/tmc_etf0/enable_sink
     echo 1 > $devices/stm0/enable_source
     cat $devices/stm0/traceid > id
+    # Closing the file would disable the STM.
+    exec 3> /dev/stm0
     for text in a bc def ghijklm nopqrstuvwxyz; do
-        printf %s $text > /dev/stm0
+        printf %s $text >&3
     done
-    cat long > /dev/stm0
+    cat long >&3
     ./stm-write /dev/stm0 mapped > first
 
     printf %x $((0xffffffff & ~(1 << 5))) > $devices/stm0/port_enable
-    printf masked > /dev/stm0
+    printf masked >&3
     echo 0 > $devices/stm0/enable_source
-    if printf late 2> /dev/null > /dev/stm0; then touch accepted; fi
+    if printf late 2> /dev/null >&3; then touch accepted; fi
     cat /dev/tmc_etf0 > trace
 }
 
 # bytes CHANNEL: its data, with a newline for each flag.
 bytes() {
     perl -sne '
-        next unless /SWTRACE.*Ch:0x([0-9a-f]+)/ && hex $1 == $channel;
+        next unless !/Freq/ && /SWTRACE.*Ch:0x([0-9a-f]+)/ && hex $1 == $channel;
         print scalar reverse pack "H*", $1 if /\) *0x([0-9a-f]+);/;
         print "\n" if /\+Mrk/' -- -channel="$1" decoded
 }
@@ -49,8 +51,9 @@ list_trace trace STM "STMTCSR=$(($(< id) << 16 | 3))" -decode > decoded
 check "the trace decodes" lacks decoded 'BAD_SEQUENCE|RESERVED|rror'
 check "each write is one message, and a masked port sends none" \
     equal "$(bytes 5)" "$(printf '%s\n' a bc def ghijklm nopqrstuvwxyz; cat long)"
-check "each has a timestamp" equal "$(grep -c 'SWTRACE.*Ch:0x05.*TS=' decoded)" 6
-check "the stream synchronises again" within "$(grep -c 'ASYNC' decoded)" 2 10
+check "each has a timestamp, as has the first word after the second sync" \
+    equal "$(grep -c 'SWTRACE.*Ch:0x05.*TS=' decoded)" 7
+check "the stream synchronises again" equal "$(grep -c 'ASYNC' decoded)" 2
 check "the policy gives the channels" equal "$(cat first)" 512
 check "a guaranteed write arrives" equal "$(bytes 512)" guaranteed
 check "so do stores to a mapped port" \

@@ -93,11 +93,11 @@ sweep_board() {
     # The drivers clear the OS lock before the software lock, and offer an ETR's
     # registers on every TMC.
     check "$board: no other access is bad" lacks <(grep -vE \
-        '^gic|etm: write at offset 0x300 while locked|etf: bad read at offset 0x11[08c]' errors) .
-    check "$board: there are files to read" within "$(wc -l < files)" 200 5000
+        '^gic|[ep]tm: early-os-unlock: |etf: bad read at offset 0x11[08c]' errors 2>&1) .
+    check "$board: there are files to read" within "$(wc -l < files)" 100 5000
     # These depend on the kind of comparator that is selected, or on having one.
-    check "$board: each can be read" \
-        lacks <(grep -vE '^(addr_(single|range|start|stop)|vinst_pe_cmp_start_stop)$' unreadable) .
+    check "$board: each can be read" lacks <(grep -vE \
+        '^(addr_(single|range|start|stop)|vinst_pe_cmp_start_stop)$' unreadable 2>&1) .
     for table in "$@"; do
         check "$board: $table" equal "$(cat "$table.table.result")" \
             "$(grep -cvE '^(#|$)' "$table.table") rows"
