@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# A kernel built from "tracebed kconfig", and the STM, which Debian's kernels
-# cannot write to. "make coverage" runs the other guest tests on it.
+# A kernel built from "tracebed kconfig", and the guest tests for which Debian's
+# kernels lack a module. "make coverage" runs the others on it too.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=tests/linux/guest.sh
@@ -8,8 +8,8 @@
 
 tree=$("$top/tests/coverage/kernel.sh" juno) || exit
 
-tracebed test --kernel "$tree" stm > results 2> warnings
-check "the STM's tests pass" contains results '^# [1-9][0-9]* passed, 0 failed, 0 skipped'
+tracebed test --kernel "$tree" stm syscfg > results 2> warnings
+check "the tests pass" contains results '^# [1-9][0-9]* passed, 0 failed, 0 skipped'
 check "the kernel has every option of the fragment" equal "$(cat warnings)" ''
 
 finish

@@ -23,6 +23,6 @@ build/share/tracebed/checkout: FORCE
 
 CHECK_PACKAGES += gdb-multiarch
 TESTS += tests/kernel/options-test.sh
-# The last of them runs tests/linux/stm.sh, which Debian's kernels cannot.
+# The last of them runs tests/linux/{stm,syscfg}.sh, which Debian's kernels cannot.
 SLOW_TESTS += $(addprefix tests/kernel/,packages-test.sh debian-12-test.sh \
 	own-kernel-test.sh)

@@ -17,7 +17,7 @@ walk_range > range
 # record NAME [STEPS]: through sysfs, as perf is slow to start. TRBE needs perf.
 record() {
     if [ -e /sys/bus/coresight/devices/trbe1 ]; then
-        record_walk "$1" '-e cs_etm//u --per-thread' 1 3 "${2:-1000}" 1
+        record_walk "$1" '-e cs_etm//u --per-thread --realtime 1' 1 3 "${2:-1000}"
     else
         sysfs_start "$1" 1 tmc_etr0
         taskset -c 1 ./walk 1 3 "${2:-1000}" > "$1.steps"
@@ -104,12 +104,15 @@ on_juno() {
     trace_units
 }
 
+# perf cannot decode a thread's trace from two TRBEs, so all stays on CPU 1. With
+# its priority, perf restarts a stopped event before walk's next round.
 trace_buffers() {
     qmp_open
+    taskset -pc 1 $$
     grep trbe /proc/interrupts > interrupts.before
     recording_with spurious spurious-irq trbe "'count': 3" 30000
     grep trbe /proc/interrupts > interrupts.after
-    recording_with abort buffer-abort trbe "'after': 2, 'count': 1" 30000
+    recording_with abort buffer-abort trbe "'after': 50, 'count': 1" 30000
 }
 
 decodes_nothing() {
@@ -185,7 +188,8 @@ check "spurious: and truncates nothing" equal "$(truncations spurious)" 0
 check "abort: the driver flags a record as truncated" \
     within "$(truncations abort)" 1 2
 check "spurious: nor loses a step" decodes_exactly spurious
-check "abort: decoding resumes, and invents nothing" decodes_in_part abort 1 10000
+check "abort: at most a round is lost, and nothing invented" \
+    decodes_in_part abort 1 60000
 recover spurious abort
 
 check "a guest's CPUs power down" \

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# ETE and TRBE on a CPU that leaves, or that is away when their drivers load.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/linux/walk.sh
+. "$(dirname "$0")/walk.sh"
+
+guest_programs arm64 walk
+
+# perf cannot decode a thread's trace from two TRBEs.
+record_on_cpu1() {
+    (taskset -pc 1 $BASHPID && record_walk "$1" '-e cs_etm//u --per-thread' "$2" 2 1000)
+}
+
+record() {
+    local online=/sys/devices/system/cpu/cpu1/online devices=/sys/bus/coresight/devices
+    cs-event --cpu 1 --user open map enable 'sh=taskset -c 1 true' \
+        "sh=echo 0 > $online" "sh=echo 1 > $online" drain > interrupted
+    record_on_cpu1 replugged 1
+
+    modprobe -r coresight-trbe coresight-etm4x
+    echo 0 > $online
+    modprobe -a coresight-etm4x coresight-trbe
+    ls $devices > devices.away
+    echo 1 > $online
+    ls $devices > devices.back
+    record_on_cpu1 late 2
+}
+
+check "the guest records" in_guest record --board n2 --cpus 2
+check "no driver warns" no_kernel_warning
+check "a CPU that leaves hands over its trace" \
+    contains interrupted '^aux [0-9]+ [0-9]{4,} complete'
+check "it traces exactly when it is back" decodes_exactly replugged
+check "drivers that load without it find the other CPU alone" \
+    equal "$(xargs < devices.away)" 'ete0 trbe0'
+check "they probe it as it returns" \
+    equal "$(xargs < devices.back)" 'ete0 ete1 trbe0 trbe1'
+check "... and it traces exactly" decodes_exactly late
+finish
