@@ -13,6 +13,7 @@ typedef struct Tree Tree;
 typedef struct Source {
     Tree *tree;
     void *opaque;
+    uint32_t max_read;
 } Source;
 
 struct Tree {
@@ -58,8 +59,10 @@ static uint32_t on_read(const void *context, const ocsd_vaddr_t address,
                         const uint32_t size, uint8_t *out)
 {
     const Tree *tree = context;
+    const Source *source = &tree->sources[id];
 
-    return tree->ops->read_code(tree->sources[id].opaque, address, size, out);
+    return tree->ops->read_code(source->opaque, address,
+                                MIN(size, source->max_read), out);
 }
 
 static void check(ocsd_err_t error)
@@ -108,7 +111,14 @@ static void add_unit(Tree *tree, const Unit *unit, void *opaque)
     Source *source = &tree->sources[unit->trace_id % ID_COUNT];
     unsigned char id;
 
-    *source = (Source) { tree, opaque };
+    /*
+     * A CPU's list has only the code that it ran. The decoders for Armv7 never
+     * empty OpenCSD's cache, so reading ahead would give them another's gaps.
+     */
+    *source = (Source) {
+        tree, opaque,
+        unit_ocsd_protocol(unit) == OCSD_PROTOCOL_ETMV4I ? UINT32_MAX : 4,
+    };
     check(ocsd_dt_create_decoder(tree->handle, decoders[unit->protocol].name,
                                  tree->ops->element ?
                                  OCSD_CREATE_FLG_FULL_DECODER :

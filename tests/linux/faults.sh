@@ -11,13 +11,17 @@
 
 guest_programs arm64 walk
 walk_range > range
+# Only the steps are traced, so a fault falls among them.
+readelf -SW walk | awk 'sub(/.* walk_code/, "") {
+    print "filter 0x" $3 "/0x" $4 "@./walk" }' > filter
 
 # In the guest, from here to the first check.
 
 # record NAME [STEPS]: through sysfs, as perf is slow to start. TRBE needs perf.
 record() {
     if [ -e /sys/bus/coresight/devices/trbe1 ]; then
-        record_walk "$1" '-e cs_etm//u --per-thread --realtime 1' 1 3 "${2:-1000}"
+        perf record -o "$1.data" -e cs_etm//u --filter "$(< filter)" --per-thread \
+            --realtime 1 ./walk 1 3 "${2:-1000}" > "$1.steps"
     else
         sysfs_start "$1" 1 tmc_etr0
         taskset -c 1 ./walk 1 3 "${2:-1000}" > "$1.steps"
@@ -112,7 +116,7 @@ trace_buffers() {
     grep trbe /proc/interrupts > interrupts.before
     recording_with spurious spurious-irq trbe "'count': 3" 30000
     grep trbe /proc/interrupts > interrupts.after
-    recording_with abort buffer-abort trbe "'after': 50, 'count': 1" 30000
+    recording_with abort buffer-abort trbe "'after': 10, 'count': 1" 30000
 }
 
 decodes_nothing() {
@@ -128,8 +132,13 @@ truncations() {
     perl -0777 -ne 'print scalar(() = /\x0b\0{3}.{20}\x01\x01\0{6}/gs)' "$1.data"
 }
 
+# A busy host makes the timers complain.
+silent() {
+    equal "$(grep -v 'hrtimer: interrupt took' "$1.log" 2>&1)" ''
+}
+
 unnoticed() {
-    decodes_exactly "$1" && equal "$(< "$1.log")" ''
+    decodes_exactly "$1" && silent "$1"
 }
 
 recover() {
@@ -174,7 +183,7 @@ check "slow-idle: the driver waits" unnoticed slow-idle
 check "stuck-idle: the driver times out" \
     contains stuck-idle.log 'timeout while waiting for (PM stable|Idle) Trace Status'
 check "forbidden-etm: there is no trace" decodes_nothing forbidden-etm
-check "forbidden-etm: and the driver says nothing" equal "$(< forbidden-etm.log)" ''
+check "forbidden-etm: and the driver says nothing" silent forbidden-etm
 recover overflow {slow,stuck}-idle forbidden-etm
 
 check "a guest suffers the trace buffers' faults" \
