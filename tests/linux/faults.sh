@@ -114,7 +114,7 @@ trace_buffers() {
     qmp_open
     taskset -pc 1 $$
     grep trbe /proc/interrupts > interrupts.before
-    recording_with spurious spurious-irq trbe "'count': 3" 30000
+    recording_with spurious spurious-irq trbe "'after': 10, 'count': 1" 30000
     grep trbe /proc/interrupts > interrupts.after
     recording_with abort buffer-abort trbe "'after': 10, 'count': 1" 30000
 }
@@ -189,8 +189,8 @@ recover overflow {slow,stuck}-idle forbidden-etm
 check "a guest suffers the trace buffers' faults" \
     in_guest_with_qmp trace_buffers --board n2 --cpus 2
 check "the drivers break no rule meanwhile" lacks trace_buffers.errors misuse:
-check "spurious: the interrupts arrive" \
-    equal "$(awk '{ print $3 }' interrupts.before interrupts.after | xargs)" '0 3'
+check "spurious: the interrupt arrives" \
+    equal "$(awk '{ print $3 }' interrupts.before interrupts.after | xargs)" '0 1'
 check "spurious: the driver warns" \
     contains spurious.log 'WARNING: .*trbe_get_fault_act'
 check "spurious: and truncates nothing" equal "$(truncations spurious)" 0

@@ -7,17 +7,21 @@
 
 guest_programs arm64 walk
 
-# perf cannot decode a thread's trace from two TRBEs.
 record_on_cpu1() {
-    (taskset -pc 1 $BASHPID && record_walk "$1" '-e cs_etm//u --per-thread' "$2" 2 1000)
+    record_walk "$1" '-e cs_etm//u -C 1' "$2" 2 1000 1
 }
 
 record() {
     local online=/sys/devices/system/cpu/cpu1/online devices=/sys/bus/coresight/devices
+    taskset -pc 0 $$
     cs-event --cpu 1 --user open map enable 'sh=taskset -c 1 true' \
         "sh=echo 0 > $online" "sh=echo 1 > $online" drain > interrupted
     record_on_cpu1 replugged 1
 
+    if ! printf '%s\n' 6.2 "$(uname -r)" | sort -VC; then
+        touch too-old
+        return
+    fi
     modprobe -r coresight-trbe coresight-etm4x
     echo 0 > $online
     modprobe -a coresight-etm4x coresight-trbe
@@ -32,6 +36,11 @@ check "no driver warns" no_kernel_warning
 # The driver resets the TRBE before perf stops the event.
 check "a CPU that leaves takes its buffered trace along" equal "$(< interrupted)" ''
 check "it traces exactly when it is back" decodes_exactly replugged
+if [ -e too-old ]; then
+    check "late probing # SKIP the ETM driver of Linux 6.1 has none" true
+    finish
+    exit
+fi
 check "drivers that load without it find the other CPU alone" \
     equal "$(< devices.away)" 'ete0 trbe0'
 check "they probe it as it returns" \
