@@ -197,7 +197,7 @@ static void add_doorbell(void)
 
 /*
  * A guest that DMA had wrecked would look like a hang. The CPUs have address
- * spaces of their own, so make its home a ROM in that of the devices.
+ * spaces of their own, so make its home a hole in that of the devices.
  */
 static void protect_home(void)
 {
@@ -207,9 +207,7 @@ static void protect_home(void)
     memory_region_init(&root, NULL, "dma", UINT64_MAX);
     memory_region_init_alias(&all, NULL, "all", get_system_memory(), 0,
                              UINT64_MAX);
-    memory_region_init_alias(&home, NULL, "home", current_machine->ram, 0,
-                             HOME_SIZE);
-    memory_region_set_readonly(&home, true);
+    memory_region_init_io(&home, NULL, NULL, NULL, "home", HOME_SIZE);
     memory_region_add_subregion(&root, 0, &all);
     memory_region_add_subregion_overlap(&root, ram_base, &home, 1);
     address_space_memory.root = &root;
