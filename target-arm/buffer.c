@@ -115,7 +115,7 @@ static CPAccessResult access_buffer(CPUARMState *env, const ARMCPRegInfo *ri,
 static void settle(ARMTracePort *port)
 {
     if (current_cpu == CPU(port->cpu)) {
-        arm_trace_before_sleep(&port->cpu->env);
+        arm_trace_flush(&port->cpu->env);
     }
 }
 

@@ -37,6 +37,9 @@ static inline bool arm_trace_self_hosted(ARMTracePort *port)
     return port->access != ARM_TRACE_MEMORY_MAPPED && !port->external;
 }
 
+/* Have the trace unit send on all that the CPU has done so far. */
+void arm_trace_flush(CPUARMState *env);
+
 /* Whether self-hosted trace filtering forbids trace of the present code. */
 bool arm_trace_prohibited(ARMTracePort *port);
 

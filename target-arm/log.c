@@ -315,7 +315,7 @@ static bool is_powering_down(CPUARMState *env)
             PSCI_POWER_STATE_POWER_DOWN);
 }
 
-void arm_trace_before_sleep(CPUARMState *env)
+void arm_trace_flush(CPUARMState *env)
 {
     ARMTracePort *port = env->hwtrace.port;
 
@@ -323,6 +323,13 @@ void arm_trace_before_sleep(CPUARMState *env)
         arm_trace_drain(port);
         port->ops->idle(port->unit);
     }
+}
+
+void arm_trace_before_sleep(CPUARMState *env)
+{
+    ARMTracePort *port = env->hwtrace.port;
+
+    arm_trace_flush(env);
     if (port && is_powering_down(env)) {
         port->ops->power_down(port->unit);
     }
