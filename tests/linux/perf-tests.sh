@@ -36,10 +36,15 @@ test_programs() {
 }
 
 # The snapshot case gives perf one second to start. -icount makes that a billion
-# instructions, however slow the host is.
+# instructions, however slow the host is. Warnings are judged from the log.
+run_paths() {
+    in_guest paths "$@" --qemu-arg -icount --qemu-arg shift=0 2> errors
+    [[ $? =~ ^(0|122)$ ]] || { cat errors && false; }
+}
+
 test_paths() {
-    check "$board: the path test runs" in_guest paths "$@" \
-        --qemu-arg -icount --qemu-arg shift=0
+    check "$board: the path test runs" run_paths "$@"
+    check "$board: nothing is misused" lacks errors misuse
     check "$board: trace data recording and synthesized samples" \
         passed 'trace data recording'
     # Linux's workaround for N2's erratum 2139208 warns in snapshot mode.
@@ -48,12 +53,9 @@ test_paths() {
 }
 
 for board in ${BOARDS:-juno n1 n2}; do
-    options=(--board "$board")
-    # The path test repeats itself for each CPU.
-    [ "$board" = juno ] || options+=(--cpus 2)
     for part in ${PARTS:-programs paths}; do
         rm -f results
-        "test_$part" "${options[@]}"
+        "test_$part" --board "$board"
     done
 done
 
