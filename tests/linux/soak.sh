@@ -52,10 +52,12 @@ qemu_memory() {
         "/proc/$(< qemu.pid)/smaps"
 }
 
+# QEMU indexes all the code that it has translated, stale or not, until its cache
+# fills. A small cache does so early, and later growth is then a leak.
 run_soak() {
     mkfifo go
-    in_guest soak --qemu-arg -action --qemu-arg reboot=reset \
-        --qemu-arg -pidfile --qemu-arg qemu.pid 0<> go |
+    in_guest soak --qemu-arg={-action,reboot=reset,-accel,'tcg,tb-size=128'} \
+        --qemu-arg={-pidfile,qemu.pid} 0<> go |
         while read -r _; do
             qemu_memory >> memory
             echo > go

@@ -7,13 +7,23 @@
 
 export TRACEBED=$top
 
-# What a user would type to end an example that waits.
-keys() {
+timeout=${GUEST_TIMEOUT:-900}
+
+# with_keys TEXT COMMAND...: type what a user would, to end an example that waits.
+with_keys() {
     case $1 in
-    *'perf top'*) until grep -qs trace_cycles ../output; do sleep 1; done; echo q ;;
-    *qemu-system-*-semihosting*) ;;
-    *qemu-system-*) sleep 3; printf '\001x' ;;
+    *'perf top'*) "${@:2}" < <(await trace_cycles && echo q) ;;
+    *-nographic*) "${@:2}" < <(while sleep 5 && printf '\001x'; do :; done) ;;
+    *) "${@:2}" < /dev/null ;;
     esac
+}
+
+await() {
+    for ((i = 0; i < timeout; i++)); do
+        ! grep -qs "$1" ../output || return 0
+        sleep 1
+    done
+    false
 }
 
 expected_status() {
@@ -35,8 +45,8 @@ run_example() {
     local text
     text=$(< "$1")
     rm -f ../output
-    keys "$text" | timeout "${GUEST_TIMEOUT:-900}" bash -e "$1" > ../output 2>&1
-    equal "${PIPESTATUS[1]}" "$(expected_status "$text")" || { tail ../output; false; }
+    with_keys "$text" timeout "$timeout" bash -e "$1" > ../output 2>&1
+    equal $? "$(expected_status "$text")" || { tail ../output; false; }
 }
 
 for page in ${PAGES:-usage recipes boards imc faults capture}; do
