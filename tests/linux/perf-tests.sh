@@ -36,9 +36,10 @@ test_programs() {
 }
 
 # The snapshot case gives perf one second to start. -icount makes that a billion
-# instructions, however slow the host is. Warnings are judged from the log.
+# instructions, however slow the host is. Warnings are judged from the log, which
+# must hold one for each tick of n2's snapshot.
 run_paths() {
-    in_guest paths "$@" --qemu-arg -icount --qemu-arg shift=0 2> errors
+    in_guest paths "$@" --qemu-arg={-icount,shift=0} --append log_buf_len=64M 2> errors
     [[ $? =~ ^(0|122)$ ]] || { cat errors && false; }
 }
 
