@@ -87,17 +87,20 @@ static void add_share(GStrvBuilder *args, const char *tag, const char *path,
 }
 
 /*
- * While an arm64 kernel patches itself at boot its other CPUs spin, which takes
- * seconds on a host with fewer cores. So init starts them later, unless the
- * kernel may lack hotplug or the user has a say in the CPUs.
+ * What shortens the boot of Debian's arm64 kernel; a user's own is left alone.
+ * While the kernel patches itself its other CPUs spin, for seconds on a host
+ * with fewer cores. So init starts them, unless the user has a say in the CPUs.
  */
-static const char *late_cpu_args(const EmulatorOptions *options)
-{
-    bool late = options->board->platform == &platform_arm64 &&
-                !options->kernel && !strstr(options->append, "cpus") &&
-                !strstr(options->append, "smp");
+#define QUICK_BOOT_ARGS " init_on_alloc=0 initcall_blacklist=jent_mod_init"
+#define LATE_CPU_ARGS " maxcpus=1 " LATE_CPUS_VARIABLE "=1"
 
-    return late ? " maxcpus=1 " LATE_CPUS_VARIABLE "=1" : "";
+static const char *quick_boot_args(const EmulatorOptions *options)
+{
+    if (options->board->platform != &platform_arm64 || options->kernel) {
+        return "";
+    }
+    return strstr(options->append, "cpus") || strstr(options->append, "smp") ?
+           QUICK_BOOT_ARGS : QUICK_BOOT_ARGS LATE_CPU_ARGS;
 }
 
 static void add_guest(GStrvBuilder *args, const EmulatorOptions *options)
@@ -114,7 +117,7 @@ static void add_guest(GStrvBuilder *args, const EmulatorOptions *options)
     g_strv_builder_add_many(args, "-kernel", options->kernel ?: kernel,
                             "-initrd", options->initrd ?: initrd, "-append",
                             NULL);
-    add_arg(args, KERNEL_ARGS "%s %s%s", late_cpu_args(options),
+    add_arg(args, KERNEL_ARGS "%s %s%s", quick_boot_args(options),
             platform->kernel_args, options->append);
 
     add_share(args, ROOT_MOUNT_TAG, options->root ?: root, false,
