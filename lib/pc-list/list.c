@@ -13,7 +13,9 @@
 
 typedef struct Page {
     uint64_t number;
+    bool rewritten;
     uint8_t bytes[PAGE_BYTES];
+    bool known[PAGE_BYTES];
 } Page;
 
 typedef struct BlockCode {
@@ -28,17 +30,33 @@ struct List {
     GHashTable *pages;
 };
 
-static uint8_t *byte_at(List *list, uint64_t address)
+static Page *find_page(const List *list, uint64_t address)
 {
     uint64_t number = address / PAGE_BYTES;
-    Page *page = g_hash_table_lookup(list->pages, &number);
+
+    return g_hash_table_lookup(list->pages, &number);
+}
+
+static Page *page_at(List *list, uint64_t address)
+{
+    Page *page = find_page(list, address);
 
     if (!page) {
         page = g_new0(Page, 1);
-        page->number = number;
+        page->number = address / PAGE_BYTES;
         g_hash_table_insert(list->pages, &page->number, page);
     }
-    return &page->bytes[address % PAGE_BYTES];
+    return page;
+}
+
+static void store_byte(List *list, uint64_t address, uint8_t byte)
+{
+    Page *page = page_at(list, address);
+    unsigned offset = address % PAGE_BYTES;
+
+    page->rewritten |= page->known[offset] && page->bytes[offset] != byte;
+    page->known[offset] = true;
+    page->bytes[offset] = byte;
 }
 
 static void load_block(List *list, BlockCode *block, uint64_t address)
@@ -46,11 +64,11 @@ static void load_block(List *list, BlockCode *block, uint64_t address)
     block->loaded_at = address;
     for (const Record *r = block->first; r < block->first + block->count; r++) {
         for (unsigned i = 0; i < r->code.size; i++) {
-            *byte_at(list, address++) = r->code.opcode >> 8 * i;
+            store_byte(list, address++, r->code.opcode >> 8 * i);
         }
     }
     /* The decoder reads four bytes even for a 16-bit instruction. */
-    byte_at(list, address);
+    page_at(list, address);
 }
 
 static BlockCode *block_code(const List *list, uint32_t id)
@@ -91,18 +109,24 @@ List *list_open(const char *path)
     return list;
 }
 
+bool list_is_rewritten(const List *list, uint64_t address)
+{
+    const Page *page = find_page(list, address);
+
+    return page && page->rewritten;
+}
+
 size_t list_read_code(const List *list, uint64_t address, size_t size,
                       uint8_t *out)
 {
     size_t done = 0;
 
     while (done < size) {
-        uint64_t number = (address + done) / PAGE_BYTES;
         size_t offset = (address + done) % PAGE_BYTES;
         size_t part = MIN(size - done, PAGE_BYTES - offset);
-        const Page *page = g_hash_table_lookup(list->pages, &number);
+        const Page *page = find_page(list, address + done);
 
-        if (!page) {
+        if (!page || page->rewritten) {
             break;
         }
         memcpy(out + done, page->bytes + offset, part);

@@ -48,7 +48,12 @@ List *list_open(const char *path);
 Cursor list_start(const List *list);
 void list_advance(Cursor *cursor);
 
-/* Read the code that ran, as a decoder's memory. Returns the bytes read. */
+/* Whether two different codes ran at one address, in the page of @address. */
+bool list_is_rewritten(const List *list, uint64_t address);
+/*
+ * Read the code that ran, as a decoder's memory, up to the first page that is
+ * rewritten. Returns the bytes read.
+ */
 size_t list_read_code(const List *list, uint64_t address, size_t size,
                       uint8_t *out);
 

@@ -11,10 +11,12 @@ recording-sources = $(addprefix tests/, \
 	baremetal/recording.c baremetal/system.c baremetal/system-$1.c \
 	exact/workload/compute.c exact/workload/branches-$1.S)
 recording-program = $(call baremetal-program,$1,$2, \
-	tests/baremetal/$2.c $(call recording-sources,$1))
+	tests/baremetal/$2.c $3 $(call recording-sources,$1))
 
 $(call recording-program,a64,exact)
 $(call recording-program,a32,exact)
+$(call recording-program,a64,rewrite,tests/baremetal/rewrite-images.S)
+$(call recording-program,a32,rewrite,tests/baremetal/rewrite-images.S)
 
 CHECK_PACKAGES += gdb-multiarch libopencsd-bin
 $(call recording-program,a64,stm)

@@ -21,6 +21,7 @@ struct Tree {
     const DecodeOps *ops;
     Source sources[ID_COUNT];   /* by trace ID */
     void *latest;
+    bool cache_is_stale;
 };
 
 ocsd_trace_protocol_t unit_ocsd_protocol(const Unit *unit)
@@ -42,27 +43,16 @@ static void on_packet(const void *context, const ocsd_datapath_op_t op,
     }
 }
 
-static ocsd_datapath_resp_t on_element(const void *context,
-                                       const ocsd_trc_index_t offset,
-                                       const uint8_t id,
-                                       const ocsd_generic_trace_elem *element)
-{
-    Tree *tree = (Tree *)context;
-
-    tree->latest = tree->sources[id].opaque;
-    tree->ops->element(tree->latest, element);
-    return OCSD_RESP_CONT;
-}
-
 static uint32_t on_read(const void *context, const ocsd_vaddr_t address,
                         const ocsd_mem_space_acc_t space, const uint8_t id,
                         const uint32_t size, uint8_t *out)
 {
-    const Tree *tree = context;
+    Tree *tree = (Tree *)context;
     const Source *source = &tree->sources[id];
 
     return tree->ops->read_code(source->opaque, address,
-                                MIN(size, source->max_read), out);
+                                MIN(size, source->max_read), out,
+                                &tree->cache_is_stale);
 }
 
 static void check(ocsd_err_t error)
@@ -73,6 +63,31 @@ static void check(ocsd_err_t error)
         ocsd_err_str(error, text, sizeof(text));
         die("cannot set the decoder up: %s", text);
     }
+}
+
+static void add_memory(Tree *tree)
+{
+    check(ocsd_dt_add_callback_trcid_mem_acc(tree->handle, 0, UINT64_MAX,
+                                             OCSD_MEM_SPACE_ANY, on_read,
+                                             tree));
+    tree->cache_is_stale = false;
+}
+
+static ocsd_datapath_resp_t on_element(const void *context,
+                                       const ocsd_trc_index_t offset,
+                                       const uint8_t id,
+                                       const ocsd_generic_trace_elem *element)
+{
+    Tree *tree = (Tree *)context;
+
+    tree->latest = tree->sources[id].opaque;
+    tree->ops->element(tree->latest, element);
+    if (tree->cache_is_stale) {
+        /* The C API has no other way to empty OpenCSD's cache of code. */
+        check(ocsd_dt_remove_mem_acc(tree->handle, 0, OCSD_MEM_SPACE_ANY));
+        add_memory(tree);
+    }
+    return OCSD_RESP_CONT;
 }
 
 static void add_unit(Tree *tree, const Unit *unit, void *opaque)
@@ -151,9 +166,7 @@ static Tree *new_tree(const Capture *capture, const Chunk *chunk,
     }
     if (ops->element) {
         check(ocsd_dt_set_gen_elem_outfn(tree->handle, on_element, tree));
-        check(ocsd_dt_add_callback_trcid_mem_acc(tree->handle, 0, UINT64_MAX,
-                                                 OCSD_MEM_SPACE_ANY, on_read,
-                                                 tree));
+        add_memory(tree);
     }
     return tree;
 }

@@ -17,8 +17,9 @@ typedef struct DecodeOps {
                    size_t size);
     /* Without these two, decoding stops at packets. */
     void (*element)(void *opaque, const ocsd_generic_trace_elem *element);
+    /* Sets @fleeting if the bytes hold only until the next element. */
     size_t (*read_code)(void *opaque, uint64_t address, size_t size,
-                        uint8_t *out);
+                        uint8_t *out, bool *fleeting);
 } DecodeOps;
 
 /*

@@ -403,10 +403,42 @@ static void on_packet(void *opaque, size_t offset, const void *body,
     judge->totals[TOTAL_BYTES] += size;
 }
 
-static size_t read_code(void *opaque, uint64_t address, size_t size,
-                        uint8_t *out)
+/*
+ * Rewritten code is what the list next runs there. The decoder is ahead of us
+ * by one packet at most, and by any gap before that.
+ */
+static size_t read_rewritten_code(Judge *judge, uint64_t address, uint8_t *out)
 {
-    return list_read_code(((Judge *)opaque)->list, address, size, out);
+    Position ahead = judge->at;
+    const Step *step = &ahead.cursor.step;
+    uint32_t opcode;
+
+    while (step->kind != STEP_END && !ahead.viewed) {
+        move(&ahead);
+    }
+    while (step->kind != STEP_INSTRUCTION || step->pc != address) {
+        if (step->kind == STEP_END) {
+            return 0;
+        }
+        list_advance(&ahead.cursor);
+    }
+    judge->totals[TOTAL_REWRITTEN]++;
+    opcode = GUINT32_TO_LE(step->opcode);
+    memcpy(out, &opcode, sizeof(opcode));
+    return sizeof(opcode);
+}
+
+static size_t read_code(void *opaque, uint64_t address, size_t size,
+                        uint8_t *out, bool *fleeting)
+{
+    Judge *judge = opaque;
+
+    if (list_is_rewritten(judge->list, address) ||
+        list_is_rewritten(judge->list, address + 3)) {
+        *fleeting = true;
+        return read_rewritten_code(judge, address, out);
+    }
+    return list_read_code(judge->list, address, size, out);
 }
 
 const DecodeOps judge_ops = { on_packet, on_element, read_code };

@@ -40,6 +40,7 @@ typedef enum Total {
     TOTAL_BYTES,
     TOTAL_CPUS,
     TOTAL_HANDOVERS,
+    TOTAL_REWRITTEN,
     TOTAL_COUNT
 } Total;
 
