@@ -11,6 +11,14 @@
  *   host: KEEP_VDSO and KEEP_KERNEL if a recording needs them, then FINISH
  *   init: the files to keep, then FINISHED
  *
+ * Where boots are saved, this comes between SYNC and the description. A run
+ * that restores a boot starts at RESUME.
+ *
+ *   host: SUSPEND
+ *   init: SUSPENDED, and the host saves the machine
+ *   host: RESUME, then MODULES
+ *   init: RESUMED
+ *
  * A boot that may end in a restart is asked for its files before START too.
  * NAME_CODE may come at any time after SYNC.
  *
@@ -36,6 +44,11 @@
 #define GUEST_TOOLS_FOLDER "/tracebed/bin"
 /* The modules that init loads first, in a folder for each release. */
 #define BOOT_MODULES_FOLDER "/tracebed/modules"
+/* Those that it loads next, likewise, and the list in each such folder. */
+#define IMAGE_MODULES_FOLDER "/usr/lib/modules"
+#define MODULE_LIST "load-order"
+/* If this exists, init is to load no module before MODULES has come. */
+#define LATE_MODULES_MARK "/tracebed/own/late-modules"
 /* The user's own perf, kernel modules, and what stands for /lib/modules. */
 #define OWN_PERF "/tracebed/own/perf"
 #define OWN_PERF_CORE "/tracebed/own/perf-core"
@@ -71,6 +84,9 @@ typedef enum MessageType {
     MSG_FINISH,
     MSG_SYNC,           /* READY's payload; all before was for a past boot */
     MSG_NAME_CODE,      /* an address in the kernel, in hexadecimal */
+    MSG_SUSPEND,
+    MSG_RESUME,         /* a Resumption */
+    MSG_MODULES,        /* a part of a cpio archive; empty at the end */
 
     /* From init */
     MSG_READY,          /* some bytes that differ at each boot */
@@ -84,7 +100,14 @@ typedef enum MessageType {
     MSG_FINISHED,
     MSG_FAILED,         /* why init gives up */
     MSG_CODE_NAME,      /* that address, a space and its name, if it has one */
+    MSG_SUSPENDED,
+    MSG_RESUMED,
 } MessageType;
+
+typedef struct Resumption {
+    uint64_t time_us;   /* since 1970 */
+    uint8_t entropy[32];
+} Resumption;
 
 typedef struct MessageHeader {
     uint32_t type;

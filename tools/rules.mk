@@ -5,7 +5,7 @@ TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c \
 	$(addprefix lib/,imc/*.c pc-list/*.c topology/*.c))
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=build/obj/tool/%.o)
 
-BUILD_PACKAGES += libelf-dev
+BUILD_PACKAGES += libelf-dev libjansson-dev libxxhash-dev
 PRODUCTS += tracebed
 
 build/obj/tool/%.o: %.c VERSION | build-packages
@@ -17,7 +17,7 @@ build/obj/tool/%.o: %.c VERSION | build-packages
 build/bin/tracebed: $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@.new $^ \
-		$$(pkg-config --libs gio-unix-2.0) -lelf -lfdt
+		$$(pkg-config --libs gio-unix-2.0) -lelf -lfdt -ljansson -lxxhash
 	@mv $@.new $@
 
 build/share/tracebed/host-perf: FORCE | build-packages

@@ -9,6 +9,7 @@
 
 #include "tools/capture/firmware.h"
 #include "tools/linux/directory.h"
+#include "tools/linux/saved-boot.h"
 #include "tools/linux/session.h"
 #include "tools/linux/software.h"
 #include "tools/qemu/misuse.h"
@@ -45,7 +46,8 @@ static int run_linux(SessionOptions *session, const SoftwareOptions *options)
 {
     g_autofree char *directory = directory_to_share();
     g_autoptr(Software) software =
-        software_new(options, session->machine->board->platform);
+        software_new(options, session->machine->board->platform,
+                     session->uses_saved_boot);
 
     session->directory = directory;
     session->software = software;
@@ -59,6 +61,7 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
     SoftwareOptions software = { 0 };
     FirmwareOptions firmware = { 0 };
     g_autofree char *reboots = NULL;
+    gboolean fresh_boot = false;
     g_autoptr(Machine) machine = NULL;
     /* As file names, values are taken as they are in any locale. */
     const GOptionEntry entries[] = {
@@ -100,6 +103,8 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
         { "reboots", 0, 0, G_OPTION_ARG_FILENAME, &reboots,
           "Let the guest restart this often; the command runs at each boot",
           "N" },
+        { "fresh-boot", 0, 0, G_OPTION_ARG_NONE, &fresh_boot,
+          "Boot Linux from reset, and neither use nor make a saved boot" },
         { "firmware", 0, 0, G_OPTION_ARG_FILENAME, &firmware.program,
           "Run a bare-metal Arm program in place of Linux", "ELF" },
         { "capture", 0, 0, G_OPTION_ARG_FILENAME, &firmware.capture,
@@ -137,6 +142,10 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
     directory_appear_as_roots();
     machine = machine_new(&hardware);
     options.machine = machine;
+    /* What outlasts a restart is to come from this run's own first boot. */
+    options.uses_saved_boot = !firmware.program && !fresh_boot &&
+                              !options.reboots &&
+                              saved_boot_suits(machine, &software);
     return report_findings(firmware.program ?
                            firmware_run(&firmware, machine, options.command) :
                            run_linux(&options, &software));

@@ -17,6 +17,9 @@ build/tests/linux/no-namespaces: tests/linux/no-namespaces.c | build-packages
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(WARNINGS) -o $@ $<
 
+TESTS += tests/linux/saved-boot.sh
+SLOW_TESTS += tests/linux/saved-boot-kernel.sh
+
 TESTS += tests/linux/triggers.sh
 SLOW_TESTS += $(addprefix tests/linux/,faults.sh strict.sh known.sh reboots.sh \
 	panic.sh sysfs-juno.sh sysfs-n2.sh sysfs-tc2.sh hotplug-n2.sh \

@@ -53,6 +53,13 @@ static const char *quick_boot_args(const Software *software)
            QUICK_BOOT_ARGS : QUICK_BOOT_ARGS LATE_CPU_ARGS;
 }
 
+char *boot_root(const Software *software)
+{
+    return g_strdup(software->root) ?:
+           installed_path("share/tracebed/linux/%s/image/root",
+                          software->platform->guest);
+}
+
 void boot_add_args(GStrvBuilder *args, const Software *software,
                    const char *directory)
 {
@@ -60,8 +67,7 @@ void boot_add_args(GStrvBuilder *args, const Software *software,
     const char *guest = platform->guest;
     g_autofree char *kernel =
         installed_path("share/tracebed/linux/%s/image/kernel", guest);
-    g_autofree char *root =
-        installed_path("share/tracebed/linux/%s/image/root", guest);
+    g_autofree char *root = boot_root(software);
     g_autofree char *initrd =
         installed_path("share/tracebed/linux/%s/initrd", guest);
 
@@ -71,8 +77,7 @@ void boot_add_args(GStrvBuilder *args, const Software *software,
     add_arg(args, KERNEL_ARGS "%s %s%s", quick_boot_args(software),
             platform->kernel_args, software->append);
 
-    add_share(args, ROOT_MOUNT_TAG, software->root ?: root, false,
-              platform->pci_slots[0]);
+    add_share(args, ROOT_MOUNT_TAG, root, false, platform->pci_slots[0]);
     add_share(args, WORK_MOUNT_TAG, directory, true,
               platform->pci_slots[1]);
     add_pci_device(args, "virtio-serial-pci,max_ports=2",
@@ -84,9 +89,17 @@ void boot_add_args(GStrvBuilder *args, const Software *software,
     g_strv_builder_add_many(args, "-serial", "chardev:" CHARDEV_CONSOLE,
                             "-device", "virtserialport,chardev=" CHARDEV_CHANNEL
                             ",name=" PORT_NAME, NULL);
+}
+
+void boot_add_log_args(GStrvBuilder *args, const Software *software,
+                       bool keeps_start)
+{
     if (software->console_log) {
         g_strv_builder_add(args, "-set");
         add_arg(args, "chardev." CHARDEV_CONSOLE ".logfile=%s",
                 software->console_log);
+        g_strv_builder_add(args, "-set");
+        add_arg(args, "chardev." CHARDEV_CONSOLE ".logappend=%s",
+                keeps_start ? "on" : "off");
     }
 }

@@ -16,5 +16,11 @@
 /* @directory is the one to share. */
 void boot_add_args(GStrvBuilder *args, const Software *software,
                    const char *directory);
+/* With @keeps_start, QEMU adds to what the log has. */
+void boot_add_log_args(GStrvBuilder *args, const Software *software,
+                       bool keeps_start);
+
+/* The folder of the guest's programs. */
+char *boot_root(const Software *software);
 
 #endif

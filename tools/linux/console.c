@@ -35,13 +35,12 @@ static void end_line(Console *console)
     }
 }
 
-bool console_read(Console *console, int fd)
+void console_take(Console *console, const char *data, size_t size)
 {
-    char data[64 * 1024];
-    ssize_t count = read(fd, data, sizeof(data));
-
-    console->closed = count == 0 || (count < 0 && errno != EAGAIN);
-    for (ssize_t i = 0; i < count; i++) {
+    if (console->transcript && console->transcript->len < MAX_TRANSCRIPT) {
+        g_string_append_len(console->transcript, data, size);
+    }
+    for (size_t i = 0; i < size; i++) {
         if (data[i] == '\n') {
             end_line(console);
         } else if (!g_ascii_iscntrl(data[i]) &&
@@ -49,6 +48,15 @@ bool console_read(Console *console, int fd)
             console->line[console->length++] = data[i];
         }
     }
+}
+
+bool console_read(Console *console, int fd)
+{
+    char data[64 * 1024];
+    ssize_t count = read(fd, data, sizeof(data));
+
+    console->closed = count == 0 || (count < 0 && errno != EAGAIN);
+    console_take(console, data, MAX(count, 0));
     return count > 0;
 }
 

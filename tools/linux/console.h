@@ -9,6 +9,9 @@
 
 #include "tools/util/util.h"
 
+/* A transcript stops soon after this size. */
+#define MAX_TRANSCRIPT (4 << 20)
+
 /* Starts as zeroes. */
 typedef struct Console {
     GQueue lines;               /* the last few */
@@ -17,10 +20,12 @@ typedef struct Console {
     bool closed;
     char *panic;                /* its reason, once the kernel has panicked */
     bool panic_ended;           /* the kernel has said all that it will */
+    GString *transcript;        /* if set, the caller's, to copy all into */
 } Console;
 
 /* Take what has arrived on @fd, which does not block; false if nothing. */
 bool console_read(Console *console, int fd);
+void console_take(Console *console, const char *data, size_t size);
 void console_print_tail(const Console *console);
 void console_clear(Console *console);
 

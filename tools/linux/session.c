@@ -20,6 +20,7 @@
 #include "tools/linux/boot.h"
 #include "tools/linux/channel.h"
 #include "tools/linux/console.h"
+#include "tools/linux/saved-boot.h"
 #include "tools/linux/session.h"
 #include "tools/qemu/emulator.h"
 #include "tools/qemu/misuse.h"
@@ -30,6 +31,15 @@ typedef enum Stage {
     STAGE_RUNNING,
     STAGE_FINISHING,
 } Stage;
+
+/* The steps of STAGE_BOOTING where boots are saved */
+typedef enum Step {
+    STEP_NONE,
+    STEP_SUSPENDING,
+    STEP_SAVING,
+    STEP_RESTORING,             /* in place of the boot and those two */
+    STEP_RESUMING,
+} Step;
 
 typedef enum MachineState {
     MACHINE_RUNNING,
@@ -45,6 +55,7 @@ typedef enum Outcome {
     OUTCOME_PANIC,
     OUTCOME_QEMU_EXITED,
     OUTCOME_FAILED,
+    OUTCOME_NOT_RESTORED,
 } Outcome;
 
 typedef struct Session {
@@ -55,10 +66,12 @@ typedef struct Session {
     Console console;
     GuestFiles files;
     BootCode boot;
+    SavedBoot saved;
 
     unsigned restarts;          /* so far */
     MachineState machine;
     Stage stage;
+    Step step;
     bool wants_input;
     bool interrupted;
     bool powered_off;
@@ -177,7 +190,55 @@ static void handle_ready(Session *s, const guint8 *payload, size_t size)
         console_clear(&s->console);
     }
     channel_send(&s->channel, MSG_SYNC, payload, size);
-    start_command(s);
+    if (s->options->uses_saved_boot) {
+        channel_send_text(&s->channel, MSG_SUSPEND, "");
+        s->step = STEP_SUSPENDING;
+    } else {
+        start_command(s);
+    }
+}
+
+static void resume(Session *s)
+{
+    s->console.transcript = NULL;
+    saved_boot_clear(&s->saved);
+    saved_boot_resume(&s->channel, s->options->software);
+    s->step = STEP_RESUMING;
+}
+
+static void handle_suspended(Session *s)
+{
+    if (s->saved.file) {
+        saved_boot_save(&s->saved, &s->qemu.monitor);
+        s->step = STEP_SAVING;
+    } else {
+        resume(s);
+    }
+}
+
+static void drain_console(Session *s)
+{
+    while (console_read(&s->console, s->console_fd)) {
+        continue;
+    }
+}
+
+/* A run goes on though its boot could not be saved. */
+static void handle_migration(Session *s, bool succeeded)
+{
+    if (s->step == STEP_RESTORING && !succeeded) {
+        s->outcome = OUTCOME_NOT_RESTORED;
+        return;
+    }
+    if (s->step == STEP_RESTORING) {
+        saved_boot_replay(&s->saved, &s->console,
+                          s->options->software->console_log);
+    } else if (succeeded) {
+        drain_console(s);
+        saved_boot_keep(&s->saved);
+    }
+    monitor_continue_migrated(&s->qemu.monitor);
+    resume(s);
 }
 
 static void finish(Session *s)
@@ -201,6 +262,11 @@ static void handle_message(Session *s, uint32_t type, const guint8 *payload,
 {
     if (type == MSG_READY && s->stage != STAGE_FINISHING) {
         handle_ready(s, payload, size);
+    } else if (type == MSG_SUSPENDED && s->step == STEP_SUSPENDING) {
+        handle_suspended(s);
+    } else if (type == MSG_RESUMED && s->step == STEP_RESUMING) {
+        s->step = STEP_NONE;
+        start_command(s);
     } else if (type == MSG_STDOUT || type == MSG_STDERR) {
         s->output_fd = type == MSG_STDOUT ? STDOUT_FILENO : STDERR_FILENO;
         g_byte_array_append(s->output, payload, size);
@@ -316,9 +382,7 @@ static void restart(Session *s)
 /* Take all that the stopped machine had sent, and then decide on it. */
 static void drain_stopped_machine(Session *s)
 {
-    while (console_read(&s->console, s->console_fd)) {
-        continue;
-    }
+    drain_console(s);
     while (!s->outcome && !s->output->len && channel_read(&s->channel)) {
         handle_messages(s);
     }
@@ -342,6 +406,8 @@ static void handle_monitor(Session *s)
 
     if (event == MONITOR_STOPPED) {
         s->machine = MACHINE_STOPPED;
+    } else if (event == MONITOR_MIGRATED || event == MONITOR_MIGRATION_FAILED) {
+        handle_migration(s, event == MONITOR_MIGRATED);
     } else if (event && s->options->reboots) {
         s->powered_off |= event == MONITOR_POWERED_OFF;
         stop_machine(s);
@@ -452,7 +518,7 @@ static int report_outcome(const Session *s, int qemu_status)
     return status;
 }
 
-static void start_emulator(Session *s)
+static void start_emulator(Session *s, bool remakes_boot)
 {
     const SessionOptions *options = s->options;
 
@@ -464,7 +530,38 @@ static void start_emulator(Session *s)
         g_strv_builder_add_many(s->qemu.args, "-action", "shutdown=pause",
                                 NULL);
     }
+    if (options->uses_saved_boot &&
+        saved_boot_prepare(&s->saved, &s->qemu, options->software,
+                           remakes_boot)) {
+        s->step = STEP_RESTORING;
+    } else {
+        s->step = STEP_NONE;
+        s->console.transcript = s->saved.output.console;
+    }
+    boot_add_log_args(s->qemu.args, options->software,
+                      s->step == STEP_RESTORING);
     emulator_start(&s->qemu);
+    /* The file is checked while QEMU builds the machine. */
+    if (s->step == STEP_RESTORING &&
+        !saved_boot_restore(&s->saved, &s->qemu.monitor)) {
+        s->outcome = OUTCOME_NOT_RESTORED;
+    }
+}
+
+/* Returns QEMU's wait status. */
+static int run_emulator(Session *s, bool remakes_boot)
+{
+    start_emulator(s, remakes_boot);
+    while (!s->outcome) {
+        serve_once(s);
+    }
+    terminal_restore();
+    s->console.transcript = NULL;
+    saved_boot_clear(&s->saved);
+    /* A CPU that is writing to a full socket would keep QEMU from quitting. */
+    channel_clear(&s->channel);
+    close(s->console_fd);
+    return emulator_finish(&s->qemu);
 }
 
 int session_run(const SessionOptions *options)
@@ -483,15 +580,13 @@ int session_run(const SessionOptions *options)
     int status;
 
     boot_code_init(&s.boot, &s.files);
-    start_emulator(&s);
-    while (!s.outcome) {
-        serve_once(&s);
+    status = run_emulator(&s, false);
+    if (s.outcome == OUTCOME_NOT_RESTORED ||
+        (s.outcome == OUTCOME_QEMU_EXITED && s.step == STEP_RESTORING)) {
+        s.outcome = OUTCOME_NONE;
+        console_clear(&s.console);
+        status = run_emulator(&s, true);
     }
-    terminal_restore();
-    /* A CPU that is writing to a full socket would keep QEMU from quitting. */
-    channel_clear(&s.channel);
-    close(s.console_fd);
-    status = emulator_finish(&s.qemu);
     end_boot(&s);
 
     status = report_outcome(&s, status);

@@ -16,6 +16,7 @@ typedef struct SessionOptions {
     const char *directory;      /* to share */
     char **command;
     bool on_terminal;
+    bool uses_saved_boot;
     unsigned reboots;           /* how often the guest may restart */
 } SessionOptions;
 

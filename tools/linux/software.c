@@ -49,8 +49,35 @@ static void check_console_log(const char *path)
     close(fd);
 }
 
+/* Without this, it takes modules to ask the host for the others. */
+static bool has_port_built_in(const Kernel *kernel)
+{
+    return strstr(kernel->config, "\nCONFIG_PCI_HOST_GENERIC=y") &&
+           strstr(kernel->config, "\nCONFIG_VIRTIO_PCI=y") &&
+           strstr(kernel->config, "\nCONFIG_VIRTIO_CONSOLE=y");
+}
+
+/* Modules that come late can be edited with no need for a new saved boot. */
+static void add_modules(const Kernel *kernel, Software *software,
+                        GByteArray *initrd, bool prefer_late)
+{
+    g_autoptr(GByteArray) late =
+        prefer_late && has_port_built_in(kernel) ? g_byte_array_new() : NULL;
+
+    if (!kernel_add_modules(kernel, late ?: initrd)) {
+        return;
+    }
+    software->modules = g_strdup(kernel->module_files);
+    if (late) {
+        g_autoptr(GBytes) empty = g_bytes_new(NULL, 0);
+
+        initrd_add_file(initrd, LATE_MODULES_MARK, empty);
+        software->late_modules = g_steal_pointer(&late);
+    }
+}
+
 static void set_kernel(const char *path, Software *software,
-                       GByteArray *initrd)
+                       GByteArray *initrd, bool prefer_late_modules)
 {
     const Platform *platform = software->platform;
     g_autoptr(Kernel) kernel = kernel_open(path);
@@ -67,9 +94,7 @@ static void set_kernel(const char *path, Software *software,
     kconfig_check(kernel->config, path, platform, PURPOSE_USE);
     software->kernel =
         kernel_image_load(kernel->image, platform, kernel->release);
-    if (kernel_add_modules(kernel, initrd)) {
-        software->modules = g_strdup(kernel->module_files);
-    }
+    add_modules(kernel, software, initrd, prefer_late_modules);
 }
 
 /* Returns a root that has them besides those of @image. */
@@ -99,7 +124,8 @@ static char *add_packages(GStrv packages, const Platform *platform,
 }
 
 /* The kernel, the programs and perf */
-static void choose_files(const SoftwareOptions *options, Software *software)
+static void choose_files(const SoftwareOptions *options, Software *software,
+                         bool for_saved_boot)
 {
     const Platform *platform = software->platform;
     g_autofree char *variable = kernel_variable(platform);
@@ -121,8 +147,9 @@ static void choose_files(const SoftwareOptions *options, Software *software)
         GByteArray *initrd = initrd_new(platform);
 
         if (kernel) {
-            set_kernel(latest_kernel ?: kernel, software, initrd);
             software->is_own_kernel = !latest_kernel;
+            set_kernel(latest_kernel ?: kernel, software, initrd,
+                       for_saved_boot && software->is_own_kernel);
         }
         if (perf) {
             guest_perf_add(perf, platform, initrd);
@@ -136,13 +163,14 @@ static void choose_files(const SoftwareOptions *options, Software *software)
     }
 }
 
-Software *software_new(const SoftwareOptions *options, const Platform *platform)
+Software *software_new(const SoftwareOptions *options, const Platform *platform,
+                       bool for_saved_boot)
 {
     Software *software = g_new0(Software, 1);
 
     software->platform = platform;
     software->append = kernel_args(options);
-    choose_files(options, software);
+    choose_files(options, software, for_saved_boot);
     if (options->console_log) {
         check_console_log(options->console_log);
         software->console_log = options->console_log;
@@ -156,6 +184,7 @@ void software_free(Software *software)
     g_free(software->initrd);
     g_free(software->root);
     g_free(software->modules);
+    g_clear_pointer(&software->late_modules, g_byte_array_unref);
     g_free(software->perf);
     g_free(software->append);
     g_free(software);

@@ -25,6 +25,7 @@ typedef struct Software {
     char *initrd;               /* NULL for the image's */
     char *root;                 /* likewise */
     char *modules;              /* the kernel's, to share; may be NULL */
+    GByteArray *late_modules;   /* for after a saved boot; may be NULL */
     char *perf;                 /* the user's, if initrd has a copy */
     char *append;               /* follows our kernel arguments directly */
     const char *console_log;    /* may be NULL */
@@ -32,7 +33,7 @@ typedef struct Software {
 
 /* Dies if an option is bad. */
 Software *software_new(const SoftwareOptions *options,
-                       const Platform *platform);
+                       const Platform *platform, bool for_saved_boot);
 void software_free(Software *software);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Software, software_free)
 

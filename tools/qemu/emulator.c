@@ -139,18 +139,32 @@ static void prepare_child(void *opaque)
     dup2(qemu->their_stdout, STDOUT_FILENO);
 }
 
+/* A builder cannot be read but by emptying it. */
+static void copy_args(GStrvBuilder *to, GStrvBuilder *from)
+{
+    g_auto(GStrv) words = g_strv_builder_end(from);
+
+    g_strv_builder_addv(from, (const char **)words);
+    g_strv_builder_addv(to, (const char **)words);
+}
+
+GStrv emulator_command(Emulator *qemu)
+{
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+
+    copy_args(all, qemu->args);
+    copy_args(all, qemu->machine->args);
+    if (qemu->machine->user_args) {
+        g_strv_builder_addv(all, (const char **)qemu->machine->user_args);
+    }
+    return g_strv_builder_end(all);
+}
+
 void emulator_start(Emulator *qemu)
 {
-    g_auto(GStrv) last_args = g_strv_builder_end(qemu->machine->args);
+    g_auto(GStrv) argv = emulator_command(qemu);
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) argv = NULL;
 
-    g_strv_builder_addv(qemu->args, (const char **)last_args);
-    if (qemu->machine->user_args) {
-        g_strv_builder_addv(qemu->args,
-                            (const char **)qemu->machine->user_args);
-    }
-    argv = g_strv_builder_end(qemu->args);
     if (!g_spawn_async(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD |
                        G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
                        (has_our_stdin(qemu) ? G_SPAWN_CHILD_INHERITS_STDIN : 0),
@@ -217,6 +231,7 @@ int emulator_finish(Emulator *qemu)
     alarm(0);
 
     monitor_clear(&qemu->monitor);
+    close(qemu->signal_fd);
     g_array_unref(qemu->their_fds);
     g_strv_builder_unref(qemu->args);
     return status;

@@ -35,6 +35,9 @@ int emulator_add_pipe(Emulator *qemu, const char *id);
 /* Give QEMU our stdin, and for stdout a pipe, whose other end this returns. */
 int emulator_share_streams(Emulator *qemu);
 
+/* The whole command line, as it is so far. */
+GStrv emulator_command(Emulator *qemu);
+
 /* QEMU does not outlive us, however we end. */
 void emulator_start(Emulator *qemu);
 

@@ -146,6 +146,7 @@ Machine *machine_new(const MachineOptions *options)
         add_skiboot_args(machine->args, board, options->skiboot);
     }
     faults_add_args(machine->args, options->faults);
+    machine->has_faults = options->faults;
     if (board->platform != &platform_power) {
         misuse_listen(machine->args);
     }

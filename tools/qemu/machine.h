@@ -26,6 +26,7 @@ typedef struct Machine {
     Board *board;
     unsigned cpus;
     bool has_own_memory_size;
+    bool has_faults;
     bool waits_for_gdb;
     unsigned timeout;           /* in seconds; 0 for none */
     /* These follow the rest of QEMU's command line, so they can overrule it. */

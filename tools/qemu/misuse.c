@@ -15,6 +15,7 @@
 
 /* Linux does this at every boot, and no harm comes of it. */
 #define HARMLESS_RULE "early-os-unlock"
+#define CPU_LABEL " (CPU "
 #define PC_LABEL ", PC "
 /* More than QEMU ever sends, so that it need not wait for a reader. */
 #define PIPE_SIZE (1 << 20)
@@ -28,7 +29,8 @@ typedef struct Misuse {
 
 static struct {
     int fd;
-    GString *unread;
+    GString *text;              /* all that has come */
+    size_t taken;               /* its whole lines, in bytes */
     GQueue reports;
 } misuse = { .fd = -1 };
 
@@ -42,7 +44,7 @@ void misuse_listen(GStrvBuilder *args)
     }
     fcntl(ends[0], F_SETPIPE_SZ, PIPE_SIZE);
     misuse.fd = ends[0];
-    misuse.unread = g_string_new(NULL);
+    misuse.text = g_string_new(NULL);
     g_strv_builder_add(args, "-chardev");
     add_arg(args, "file,id=misuse,path=/proc/self/fd/%d", ends[1]);
     g_strv_builder_add_many(args, "-device",
@@ -54,6 +56,24 @@ int misuse_fd(void)
     return misuse.fd;
 }
 
+/* QEMU reports each place once, but knows nothing of a saved boot's. */
+static bool is_repeat(const char *line)
+{
+    const char *cpu = g_strrstr(line, CPU_LABEL);
+    const char *pc = g_strrstr(line, PC_LABEL);
+
+    for (GList *link = misuse.reports.head; cpu && pc && link;
+         link = link->next) {
+        const Misuse *m = link->data;
+
+        if (!strncmp(m->line, line, cpu - line) &&
+            g_str_has_suffix(m->line, pc)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_report(const char *line)
 {
     g_auto(GStrv) fields = g_strsplit(line, ": ", 3);
@@ -61,7 +81,8 @@ static void add_report(const char *line)
     const char *pc = g_strrstr(line, PC_LABEL);
     Misuse *m;
 
-    if (g_str_equal(rule, HARMLESS_RULE) || strict_knows(rule)) {
+    if (g_str_equal(rule, HARMLESS_RULE) || strict_knows(rule) ||
+        is_repeat(line)) {
         return;
     }
     m = g_new0(Misuse, 1);
@@ -73,6 +94,20 @@ static void add_report(const char *line)
     g_queue_push_tail(&misuse.reports, m);
 }
 
+static void take_text(const char *data, size_t size)
+{
+    const char *start, *end;
+
+    g_string_append_len(misuse.text, data, size);
+    for (start = misuse.text->str + misuse.taken; (end = strchr(start, '\n'));
+         start = end + 1) {
+        g_autofree char *line = g_strndup(start, end - start);
+
+        add_report(line);
+    }
+    misuse.taken = start - misuse.text->str;
+}
+
 static void read_reports(void)
 {
     char data[4096];
@@ -80,15 +115,19 @@ static void read_reports(void)
 
     while (misuse.fd >= 0 &&
            (count = read(misuse.fd, data, sizeof(data))) > 0) {
-        for (ssize_t i = 0; i < count; i++) {
-            if (data[i] == '\n') {
-                add_report(misuse.unread->str);
-                g_string_truncate(misuse.unread, 0);
-            } else {
-                g_string_append_c(misuse.unread, data[i]);
-            }
-        }
+        take_text(data, count);
     }
+}
+
+const char *misuse_so_far(void)
+{
+    read_reports();
+    return misuse.text->str;
+}
+
+void misuse_replay(const char *text)
+{
+    take_text(text, strlen(text));
 }
 
 bool misuse_next_pc(guint64 *pc)

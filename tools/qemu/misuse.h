@@ -14,6 +14,10 @@ void misuse_listen(GStrvBuilder *args);
 /* Polls as readable when a report has come; -1 if none can. */
 int misuse_fd(void);
 
+/* All that QEMU has reported, and taking that in a run that restores it. */
+const char *misuse_so_far(void);
+void misuse_replay(const char *text);
+
 /* Get the PC of a report that this has not given before, if there is one. */
 bool misuse_next_pc(guint64 *pc);
 /* The code at @pc is @name, such as "tmc_probe+0x44 [coresight_tmc]". */

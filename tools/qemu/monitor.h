@@ -13,6 +13,7 @@ typedef struct Monitor {
     int fd;                     /* to poll; -1 once QEMU has closed it */
     bool has_answered;          /* which takes a machine that is whole */
     bool is_resetting;
+    bool is_migrating;
     GString *line;
     GString *early_commands;    /* NULL once QEMU has greeted us */
 } Monitor;
@@ -22,6 +23,8 @@ typedef enum MonitorEvent {
     MONITOR_GUEST_RESET,
     MONITOR_POWERED_OFF,
     MONITOR_STOPPED,            /* the answer to monitor_stop() */
+    MONITOR_MIGRATED,           /* to monitor_save() or monitor_restore() */
+    MONITOR_MIGRATION_FAILED,
 } MonitorEvent;
 
 /* Takes @fd, which does not block. */
@@ -35,6 +38,14 @@ void monitor_continue(Monitor *m);
 void monitor_stop(Monitor *m);
 /* Reset the stopped machine, with its RAM as it is, and let it run. */
 void monitor_reset(Monitor *m);
+/*
+ * Stop the machine and save it, or restore it into a QEMU that has "-incoming
+ * defer". QEMU must have inherited @fd. The machine stays stopped.
+ */
+void monitor_save(Monitor *m, int fd, unsigned offset);
+void monitor_restore(Monitor *m, int fd, unsigned offset);
+/* Let it run after either. */
+void monitor_continue_migrated(Monitor *m);
 void monitor_quit(Monitor *m);
 
 #endif

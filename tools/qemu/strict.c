@@ -97,6 +97,14 @@ void strict_see_console_line(const char *line)
     }
 }
 
+bool strict_finds_bug(const char *text, size_t size)
+{
+    g_autoptr(GRegex) start =
+        g_regex_new(REPORT_START, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+
+    return g_regex_match_full(start, text, size, 0, 0, NULL, NULL);
+}
+
 const GPtrArray *strict_kernel_report(void)
 {
     return strict.report;

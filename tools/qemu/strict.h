@@ -21,6 +21,8 @@ bool strict_knows(const char *name);
 
 /* Look at a line of the guest's console for a kernel's report of a bug. */
 void strict_see_console_line(const char *line);
+/* Whether a console's @text has any such report, with --strict or without. */
+bool strict_finds_bug(const char *text, size_t size);
 /* The lines of the first report that is not known; NULL if there was none. */
 const GPtrArray *strict_kernel_report(void);
 

@@ -51,6 +51,9 @@ uint32_t command_run(const Command *command);
 /* keep.c: if the host asks about this boot's code, answer and return true. */
 bool answer_request(const Message *message);
 
+/* resume.c: wait for RESUME and MODULES, and put what they bring in place. */
+void await_resumption(void);
+
 /* symbols.c: send the name of the kernel's code at a hexadecimal address. */
 void name_code(const char *text);
 

@@ -29,6 +29,8 @@
 #define OPTIONS_9P "trans=virtio,version=9p2000.L,msize=512000"
 #define WRITE_DELAY_CS 25
 
+static const char *const image_folders[] = { IMAGE_FOLDERS };
+
 /* Make the folder and its parents. */
 static void make_folder(const char *path)
 {
@@ -96,7 +98,7 @@ static void load_modules(const char *parent)
     FILE *list;
 
     uname(&system);
-    list = fopen(format("%s/%s/load-order", parent, system.release), "re");
+    list = fopen(format("%s/%s/" MODULE_LIST, parent, system.release), "re");
     if (!list) {
         return;
     }
@@ -131,15 +133,13 @@ static void start_cpus(void)
 /* /usr itself stays writable, for a working directory such as /usr/src/x. */
 static void mount_image(void)
 {
-    static const char *const folders[] = { IMAGE_FOLDERS };
-
     if (!mount_at(IMAGE_MOUNT, ROOT_MOUNT_TAG, "9p", MS_RDONLY,
                   OPTIONS_9P ",cache=loose")) {
         fail("cannot mount the guest's programs: %m; the kernel needs "
              "CONFIG_9P_FS and CONFIG_NET_9P_VIRTIO built in");
     }
-    for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-        const char *name = folders[i];
+    for (size_t i = 0; i < ARRAY_SIZE(image_folders); i++) {
+        const char *name = image_folders[i];
 
         mount_at(format("/usr/%s", name), format(IMAGE_MOUNT "/usr/%s", name),
                  NULL, MS_BIND, NULL);
@@ -151,10 +151,56 @@ static void mount_own_modules(void)
     if (access(OWN_INDEX_FOLDER, F_OK) == 0 &&
         (!mount_at(OWN_MODULES_FOLDER, MODULES_MOUNT_TAG, "9p", MS_RDONLY,
                    OPTIONS_9P ",cache=mmap,directio,noxattr") ||
-         !mount_at("/usr/lib/modules", OWN_INDEX_FOLDER, NULL, MS_BIND,
+         !mount_at(IMAGE_MODULES_FOLDER, OWN_INDEX_FOLDER, NULL, MS_BIND,
                    NULL))) {
         fail("cannot mount the kernel's modules: %m");
     }
+}
+
+/* QEMU cannot save a machine that has a folder of the host's mounted. */
+static void unmount_shares(void)
+{
+    umount(IMAGE_MODULES_FOLDER);
+    umount(OWN_MODULES_FOLDER);
+    for (size_t i = 0; i < ARRAY_SIZE(image_folders); i++) {
+        umount(format("/usr/%s", image_folders[i]));
+    }
+    umount(IMAGE_MOUNT);
+}
+
+static void mount_shares(void)
+{
+    mount_image();
+    mount_own_modules();
+}
+
+/* This needs the boot modules. */
+static void complete_system(void)
+{
+    mount_shares();
+    load_modules(IMAGE_MODULES_FOLDER);
+    /* The CoreSight core needs this, and so brings it if it is a module. */
+    mount("configfs", "/sys/kernel/config", "configfs", 0, NULL);
+}
+
+static bool modules_come_late(void)
+{
+    return access(LATE_MODULES_MARK, F_OK) == 0;
+}
+
+/* The host may save the machine in here, and return from it in many runs. */
+static void suspend(void)
+{
+    unmount_shares();
+    channel_send(MSG_SUSPENDED, NULL, 0);
+    await_resumption();
+    if (modules_come_late()) {
+        load_modules(BOOT_MODULES_FOLDER);
+        complete_system();
+    } else {
+        mount_shares();
+    }
+    channel_send(MSG_RESUMED, NULL, 0);
 }
 
 /*
@@ -225,6 +271,9 @@ static void receive_command(Command *command)
         Message message = channel_receive();
 
         switch (message.type) {
+        case MSG_SUSPEND:
+            suspend();
+            break;
         case MSG_HOSTNAME:
             if (sethostname(message.text, message.size)) {
                 fail("cannot set the host name: %m");
@@ -290,17 +339,17 @@ int main(void)
     if (late_cpus) {
         start_cpus();
     }
-    load_modules(BOOT_MODULES_FOLDER);
+    if (!modules_come_late()) {
+        load_modules(BOOT_MODULES_FOLDER);
+    }
     if (!channel_open()) {
         fail("no port to the host; the kernel needs CONFIG_VIRTIO_PCI and "
              "CONFIG_VIRTIO_CONSOLE built in");
     }
     channel_send_ready();
-    mount_image();
-    mount_own_modules();
-    load_modules("/usr/lib/modules");
-    /* The CoreSight core needs this, and so brings it if it is a module. */
-    mount("configfs", "/sys/kernel/config", "configfs", 0, NULL);
+    if (!modules_come_late()) {
+        complete_system();
+    }
     perf_event = pin_perf_hooks();
 
     receive_command(&command);
