@@ -4,5 +4,6 @@ arm_ss.add(files(
   'log.c',
   'port.c',
   'sysregs.c',
+  'tlb-batch.c',
   'translate-trace.c',
 ))

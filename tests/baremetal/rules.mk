@@ -35,3 +35,5 @@ $(call baremetal-program,a64,misuse,tests/baremetal/misuse.c)
 $(call baremetal-program,a64,flush,$(addprefix tests/baremetal/,flush.c calls.S))
 $(call baremetal-program,a64,timestamps, \
 	$(addprefix tests/baremetal/,timestamps.c calls.S))
+$(call baremetal-program,a64,tlb,tests/baremetal/tlb.c)
+$(call baremetal-program,a32,tlb,tests/baremetal/tlb.c)

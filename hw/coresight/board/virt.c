@@ -13,6 +13,7 @@
 #include "qemu/error-report.h"
 #include "qemu/units.h"
 #include "system/system.h"
+#include "target/arm/hwtrace/tlb-batch.h"
 
 /* There is one machine, and keeping this out of its state spares a patch. */
 static struct {
@@ -88,6 +89,7 @@ void virt_coresight_attach_cpu(VirtMachineState *vms, CPUState *cpu)
         coresight_system_create(system, OBJECT(vms), &error_fatal);
     }
     coresight_system_attach_cpu(system, cpu, &error_fatal);
+    arm_tlb_batch_attach(cpu);
 }
 
 /* End the 32-bit PCIe window below the lowest component in it. */
