@@ -161,6 +161,50 @@ END
     need grep -m 1 'HYP panic' errors
 }
 
+# A race with the page allocator. Each round uses up the blocks that are split already.
+show_protected_trbe() {
+    local mode
+    compile aarch64-linux-gnu kvm-loops ../guest-driver/linux/demo/kvm-loops.c -O2 -static
+    for mode in nvhe protected; do
+        guest --board n2 --cpus 1 --append kvm-arm.mode=$mode \
+            --qemu-arg={-d,trace:coresight_trbe_stop,-D,"$PWD/$mode.stops"} <<'END'
+for round in {1..6}; do
+    fallocate -l 48M /tmp/ballast$round
+    perf record -q -e cs_etm//H --per-thread -m ,4M -o /tmp/data ./kvm-loops
+    perf script -i /tmp/data --no-itrace -D 2> /dev/null | grep 'RECORD_AUX '
+done > records
+END
+        mv records $mode.records
+    done
+    figure control 'AUX records that flag a loss, with kvm-arm.mode=nvhe' 0x101 nvhe.records
+    figure lost 'With kvm-arm.mode=protected' 0x101 protected.records
+    figure aborts "The TRBE's stage 2 aborts" 'class 0x25' protected.stops
+    need equal "$control" 0
+    ((lost && aborts))
+}
+
+# A tracepoint is a static key. The kernel's code is read when the guest's script ends.
+show_patched_kernel() {
+    local after
+    for after in 1 0; do
+        guest --cpus 1 <<END
+switch=/sys/kernel/tracing/events/oom/oom_score_adj_update/enable
+echo 1 > \$switch
+perf record -q -e cs_etm/contextid=1/k --per-thread -m ,16M -o left-$after.data \
+    bash -c 'for _ in {1..20}; do echo 0; done > /proc/self/oom_score_adj'
+echo $after > \$switch
+END
+        need branches left-$after -F addr,sym,symoff
+    done
+    figure control 'Of 20 calls of a tracepoint that stays on, decoded' \
+        '_traceiter_oom_score_adj_update\+0x0$' left-1.txt
+    figure decoded 'Of one that is turned off afterwards' \
+        '_traceiter_oom_score_adj_update\+0x0$' left-0.txt
+    need equal "$control" 20
+    need contains left-0.txt oom_score_adj_write
+    ((decoded != 20))
+}
+
 show_core_imc_leak() {
     guest --board power9 --cpus 1 <<'END'
 count='perf stat -x , -e core_imc/CPM_CS_INST_USER/ -C 0 -o'

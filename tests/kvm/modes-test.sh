@@ -10,8 +10,8 @@ cp "$build/guest/arm64/guest-driver/linux/demo/kvm-loops" . || exit
 
 declare -A banners=([vhe]=' VHE' [nvhe]='Hyp nVHE' [protected]='Protected [nh]VHE')
 
-# In protected mode, a boot's first recordings into a TRBE can be truncated. Only
-# a whole one tells what is traced.
+# Protected KVM can unmap a TRBE's buffer: see protected-trbe in docs/findings.md.
+# Only a whole recording tells what is traced.
 record_whole() {
     for _ in {1..8}; do
         perf record -q -e "cs_etm//$1" --per-thread -m ,16M -o "/tmp/$1.data" ./kvm-loops
@@ -50,10 +50,12 @@ sides() {
 }
 
 # turns MODIFIER: how many are decoded of each loop.
+# The kernel's code is withheld, as it differs while a virtual machine exists: see
+# patched-kernel in docs/findings.md.
 turns() {
     local loop address
     tracebed perf script -i "$1.data" --guestvmlinux="$PWD/kvm-loops" --itrace=b \
-        -F ip > branches 2> log || { cat log >&2 && return 1; }
+        --kallsyms=/dev/null -F ip > branches 2> log || { cat log >&2 && return 1; }
     for loop in host guest_kernel guest_user; do
         address=$(readelf -sW kvm-loops | awk "\$8 == \"${loop}_loop_turn\" { print \$2 }")
         grep -c "^ *$(printf %x "0x$address")\$" branches
