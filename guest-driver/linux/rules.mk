@@ -30,7 +30,7 @@ build/guest/$1/init: $(wildcard guest-driver/linux/init/*) \
 		lib/guest-protocol.h | build-packages
 	$$(call guest_compile,$1) -s
 
-$2/bin/%: guest-driver/linux/bin/%.c | build-packages
+$2/bin/%: guest-driver/linux/bin/%.c lib/recording-format.h | build-packages
 	$$(call guest_compile,$1) -Wl,--strip-debug
 
 $2/image: FORCE | build-packages

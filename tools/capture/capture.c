@@ -84,12 +84,11 @@ static void clean_up(void)
  * The lock lasts as long as we do, so staging folders that are there once we
  * have it were left by runs that were killed.
  */
-static void lock_folder(const char *folder)
+static void claim_folder(const char *folder)
 {
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     g_auto(GStrv) names = NULL;
 
-    if (flock(fd, LOCK_EX | LOCK_NB)) {
+    if (lock_folder(folder, O_CLOEXEC, LOCK_EX | LOCK_NB) < 0) {
         if (errno == EWOULDBLOCK) {
             die("another run is capturing into '%s'", folder);
         }
@@ -117,7 +116,7 @@ void capture_begin(const char *folder, bool overwrite)
     if (g_mkdir_with_parents(folder, 0777)) {
         fail_to_write();
     }
-    lock_folder(folder);
+    claim_folder(folder);
     capture.made_folder = is_new;
     atexit(clean_up);
 

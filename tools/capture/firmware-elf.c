@@ -7,21 +7,23 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include <elf.h>
+#include <fcntl.h>
+#include <gelf.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tools/capture/firmware-elf.h"
 
 #define VIRT_FLASH_END 0x08000000
 #define VIRT_RAM_BASE 0x40000000
 
-typedef struct Elf {
+typedef struct ElfFile {
     const char *path;
     GBytes *content;
     bool is_64_bit;
-} Elf;
+} ElfFile;
 
-static void check_within(const Elf *elf, guint64 offset, guint64 size)
+static void check_within(const ElfFile *elf, guint64 offset, guint64 size)
 {
     size_t file_size = g_bytes_get_size(elf->content);
 
@@ -31,7 +33,7 @@ static void check_within(const Elf *elf, guint64 offset, guint64 size)
     }
 }
 
-static guint64 read_number(const Elf *elf, guint64 offset, size_t size)
+static guint64 read_number(const ElfFile *elf, guint64 offset, size_t size)
 {
     const char *data = g_bytes_get_data(elf->content, NULL);
     guint64 number = 0;
@@ -47,7 +49,7 @@ static guint64 read_number(const Elf *elf, guint64 offset, size_t size)
     ((elf)->is_64_bit ? MEMBER(elf, base, Elf64_##type, name) \
                       : MEMBER(elf, base, Elf32_##type, name))
 
-static void check_header(Elf *elf, unsigned word_size)
+static void check_header(ElfFile *elf, unsigned word_size)
 {
     size_t size;
     const char *ident = g_bytes_get_data(elf->content, &size);
@@ -74,7 +76,7 @@ static bool is_memory(guint64 address, guint64 size, guint64 ram_end)
     return address < end && size <= end - address;
 }
 
-static void read_segment(const Elf *elf, guint64 header, guint64 ram_end,
+static void read_segment(const ElfFile *elf, guint64 header, guint64 ram_end,
                          GArray *segments)
 {
     guint64 type = FIELD(elf, header, Phdr, p_type);
@@ -114,7 +116,7 @@ GArray *firmware_read_elf(const char *path, unsigned word_size, guint64 ram_end)
     GArray *segments = g_array_new(false, false, sizeof(CodeSegment));
     g_autoptr(GError) error = NULL;
     g_autoptr(GMappedFile) file = NULL;
-    Elf elf = { .path = path };
+    ElfFile elf = { .path = path };
 
     /* QEMU reads it again, so a pipe would not do. */
     if (g_file_test(path, G_FILE_TEST_EXISTS) &&
@@ -140,83 +142,60 @@ GArray *firmware_read_elf(const char *path, unsigned word_size, guint64 ram_end)
     return segments;
 }
 
-/* A section need not be sound for the program to run, so this does not die. */
-static bool has_bytes(const Elf *elf, guint64 offset, guint64 size)
-{
-    return size && g_bytes_get_region(elf->content, 1, offset, size);
-}
-
-static guint64 section_header(const Elf *elf, guint64 index)
-{
-    guint64 size = elf->is_64_bit ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
-    guint64 header = FIELD(elf, 0, Ehdr, e_shoff) + index * size;
-
-    return index < FIELD(elf, 0, Ehdr, e_shnum) &&
-           has_bytes(elf, header, size) ? header : 0;
-}
-
 /* Assembly often has only labels, which last to the next or their section. */
-static bool symbol_covers(const Elf *elf, guint64 symbol, guint64 start,
+static bool symbol_covers(Elf *elf, const GElf_Sym *symbol, guint64 start,
                           guint64 address)
 {
-    guint64 section = section_header(elf, FIELD(elf, symbol, Sym, st_shndx));
-    guint64 size = FIELD(elf, symbol, Sym, st_size);
+    GElf_Shdr section;
 
-    return section && start <= address && (!size || address - start < size) &&
-           ELF32_ST_TYPE(FIELD(elf, symbol, Sym, st_info)) != STT_OBJECT &&
-           (FIELD(elf, section, Shdr, sh_flags) & SHF_EXECINSTR) &&
-           address - FIELD(elf, section, Shdr, sh_addr) <
-           FIELD(elf, section, Shdr, sh_size);
+    return gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
+           start <= address &&
+           (!symbol->st_size || address - start < symbol->st_size) &&
+           GELF_ST_TYPE(symbol->st_info) != STT_OBJECT &&
+           (section.sh_flags & SHF_EXECINSTR) &&
+           address - section.sh_addr < section.sh_size;
 }
 
-static char *search_symbols(const Elf *elf, guint64 table, guint64 address)
+static char *search_symbols(Elf *elf, Elf_Data *symbols, size_t strings,
+                            guint64 address)
 {
-    guint64 step = elf->is_64_bit ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
-    guint64 first = FIELD(elf, table, Shdr, sh_offset);
-    guint64 count = FIELD(elf, table, Shdr, sh_size) / step;
-    guint64 strings = section_header(elf, FIELD(elf, table, Shdr, sh_link));
-    size_t file_size;
-    const char *file = g_bytes_get_data(elf->content, &file_size);
+    const char *found = NULL;
     guint64 best = 0;
-    char *found = NULL;
+    GElf_Sym symbol;
 
-    if (!strings || !has_bytes(elf, first, count * step)) {
-        return NULL;
-    }
-    for (guint64 at = first; count--; at += step) {
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
         /* Bit 0 marks Thumb code. */
-        guint64 start = FIELD(elf, at, Sym, st_value) & ~1ull;
-        guint64 name = FIELD(elf, strings, Shdr, sh_offset) +
-                       FIELD(elf, at, Sym, st_name);
+        guint64 start = symbol.st_value & ~1ull;
+        const char *name = elf_strptr(elf, strings, symbol.st_name);
 
         /* "$x" and its like only mark the kind of code. */
-        if (name < file_size && file[name] && file[name] != '$' &&
-            start >= best && symbol_covers(elf, at, start, address)) {
-            g_free(found);
-            found = g_strdup_printf("%.*s+0x%" G_GINT64_MODIFIER "x",
-                                    (int)MIN(file_size - name, G_MAXINT),
-                                    file + name, address - start);
+        if (name && *name && *name != '$' && start >= best &&
+            symbol_covers(elf, &symbol, start, address)) {
+            found = name;
             best = start;
         }
     }
-    return found;
+    return found ? g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", found,
+                                   address - best) : NULL;
 }
 
+/* A section need not be sound for the program to run, so this does not die. */
 char *firmware_name_code(const char *path, guint64 address)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    g_autoptr(GBytes) content = file ? g_mapped_file_get_bytes(file) : NULL;
-    Elf elf = { .path = path, .content = content };
-    guint64 header;
+    int fd = open(path, O_RDONLY);
+    char *name = NULL;
+    GElf_Shdr header;
+    Elf *elf;
 
-    if (!content || !has_bytes(&elf, 0, sizeof(Elf64_Ehdr))) {
-        return NULL;
-    }
-    elf.is_64_bit = read_number(&elf, EI_CLASS, 1) == ELFCLASS64;
-    for (unsigned i = 0; (header = section_header(&elf, i)); i++) {
-        if (FIELD(&elf, header, Shdr, sh_type) == SHT_SYMTAB) {
-            return search_symbols(&elf, header, address);
+    elf_version(EV_CURRENT);
+    elf = elf_begin(fd, ELF_C_READ, NULL);
+    for (Elf_Scn *at = NULL; !name && (at = elf_nextscn(elf, at));) {
+        if (gelf_getshdr(at, &header) && header.sh_type == SHT_SYMTAB) {
+            name = search_symbols(elf, elf_getdata(at, NULL), header.sh_link,
+                                  address);
         }
     }
-    return NULL;
+    elf_end(elf);
+    close(fd);
+    return name;
 }

@@ -35,22 +35,22 @@ static bool is_boot_name(const char *name)
 static void note_recording(GHashTable *boots, const char *path)
 {
     g_autoptr(Recording) recording = recording_open(path);
-    GPtrArray *paths;
+    GPtrArray *recordings;
 
     if (!recording || !recording->hostname) {
         return;
     }
-    paths = g_hash_table_lookup(boots, recording->hostname);
-    if (!paths) {
-        paths = g_ptr_array_new_with_free_func(g_free);
-        g_hash_table_insert(boots, g_strdup(recording->hostname), paths);
+    recordings = g_hash_table_lookup(boots, recording->hostname);
+    if (!recordings) {
+        recordings = g_ptr_array_new_with_free_func((void *)recording_free);
+        g_hash_table_insert(boots, g_strdup(recording->hostname), recordings);
     }
-    g_ptr_array_add(paths, g_strdup(path));
+    g_ptr_array_add(recordings, g_steal_pointer(&recording));
 }
 
 /*
  * The boots that made the recordings below @directory that changed after
- * @since, each with an array of their paths. The search is breadth-first.
+ * @since, each with an array of them. The search is breadth-first.
  */
 static GHashTable *find_recorded_boots(const char *directory, gint64 since,
                                        bool *searched_all)
@@ -148,13 +148,11 @@ static void keep_link(BootCode *boot, const char *name, const char *target)
 static void keep_programs(BootCode *boot, GPtrArray *recordings)
 {
     for (unsigned i = 0; i < recordings->len; i++) {
-        g_autoptr(Recording) recording = recording_open(recordings->pdata[i]);
+        Recording *recording = recordings->pdata[i];
 
-        if (recording) {
-            boot->needs_kernel |= recording->covers_kernel;
-            recording_read_maps(recording, recordings->pdata[i]);
-            programs_keep(recording, boot->files, boot->partial);
-        }
+        boot->needs_kernel |= recording->covers_kernel;
+        recording_read_maps(recording);
+        programs_keep(recording, boot->files, boot->partial);
     }
     /* These lead to the rest, such as debug information, while it lasts. */
     keep_link(boot, KEPT_ROOT, boot->files->root);

@@ -92,12 +92,12 @@ static void lay_out_guest(const char *symfs, const Platform *platform,
 
 /* NULL if perf can read the recording itself. */
 static char *copy_for_vdso(const char *symfs, Recording *recording,
-                           const char *path, const char *boot)
+                           const char *boot)
 {
     g_autofree char *vdso = g_build_filename(boot, "vdso", NULL);
     g_autofree char *copy = g_build_filename(symfs, ".recording", NULL);
 
-    return recording_copy_with_vdso(recording, path, vdso, copy) ?
+    return recording_copy_with_vdso(recording, vdso, copy) ?
            g_steal_pointer(&copy) : NULL;
 }
 
@@ -263,10 +263,10 @@ static int decode(char **words, const char *board_name, const char *perf)
     }
     lay_out_guest(symfs, platform, boot);
     if (decodes || archives) {
-        recording_read_maps(recording, path);
+        recording_read_maps(recording);
     }
     if (decodes && boot) {
-        copy = copy_for_vdso(symfs, recording, path, boot);
+        copy = copy_for_vdso(symfs, recording, boot);
     }
     if (recording) {
         programs_match(symfs, recording, boot,

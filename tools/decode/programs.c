@@ -9,7 +9,6 @@
  */
 
 #include <errno.h>
-#include <gio/gio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -70,15 +69,6 @@ static char *find_source(const GuestFiles *files, const char *name)
     }
     return g_str_equal(name, OWN_PERF) ? g_strdup(files->perf)
                                        : find_within(root, name);
-}
-
-static bool copy_file(const char *from, const char *to)
-{
-    g_autoptr(GFile) source = g_file_new_for_path(from);
-    g_autoptr(GFile) target = g_file_new_for_path(to);
-
-    return g_file_copy(source, target, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL,
-                       NULL, NULL, NULL);
 }
 
 void programs_keep(const Recording *recording, const GuestFiles *files,

@@ -9,12 +9,12 @@
  */
 
 #include <fcntl.h>
-#include <gio/gio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/decode/recording-format.h"
+#include "lib/recording-format.h"
 #include "tools/decode/recording-vdso.h"
+#include "tools/util/build-id.h"
 
 #define MAX_FEATURES (8 * G_SIZEOF_MEMBER(FileHeader, features))
 #define HOST_MACHINE_PID (-1)
@@ -89,8 +89,6 @@ static char *copy_recording(const char *path, const char *copy)
     g_autofree char *from = recording_file(path);
     g_autofree char *to =
         g_build_filename(copy, is_folder ? "data" : NULL, NULL);
-    g_autoptr(GFile) source = g_file_new_for_path(from);
-    g_autoptr(GFile) target = g_file_new_for_path(to);
     g_auto(GStrv) names = list_folder(path);
     bool done = !is_folder || !g_mkdir_with_parents(copy, 0700);
 
@@ -100,9 +98,7 @@ static char *copy_recording(const char *path, const char *copy)
 
         done = g_str_equal(link, to) || !symlink(file, link);
     }
-    return done && g_file_copy(source, target, G_FILE_COPY_TARGET_DEFAULT_PERMS,
-                               NULL, NULL, NULL, NULL) ?
-           g_steal_pointer(&to) : NULL;
+    return done && copy_file(from, to) ? g_steal_pointer(&to) : NULL;
 }
 
 static gboolean is_vdso(void *id, void *name, void *unused)
@@ -110,8 +106,8 @@ static gboolean is_vdso(void *id, void *name, void *unused)
     return g_str_equal(name, RECORDING_VDSO);
 }
 
-bool recording_copy_with_vdso(Recording *recording, const char *path,
-                              const char *vdso, const char *copy)
+bool recording_copy_with_vdso(Recording *recording, const char *vdso,
+                              const char *copy)
 {
     BuildId id = build_id_of_file(vdso);
     g_autofree char *file = NULL;
@@ -122,7 +118,7 @@ bool recording_copy_with_vdso(Recording *recording, const char *path,
         g_hash_table_find(recording->build_ids, is_vdso, NULL)) {
         return false;
     }
-    file = copy_recording(path, copy);
+    file = copy_recording(recording->path, copy);
     fd = file ? open(file, O_RDWR) : -1;
     done = fd >= 0 && add_build_id(fd, &id);
     close(fd);
@@ -131,7 +127,8 @@ bool recording_copy_with_vdso(Recording *recording, const char *path,
                             g_strdup(RECORDING_VDSO));
     } else {
         report("warning: the vDSO's part of %s will not decode: it is damaged, "
-               "or there is no room for a copy in %s", path, g_get_tmp_dir());
+               "or there is no room for a copy in %s", recording->path,
+               g_get_tmp_dir());
     }
     return done;
 }

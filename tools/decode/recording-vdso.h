@@ -10,10 +10,10 @@
 #include "tools/decode/recording.h"
 
 /*
- * If @recording, which is at @path, needs it, make @copy: the same with the
- * build ID of the file @vdso, which @recording gains too. Warns if it cannot.
+ * If @recording needs it, make @copy: the same with the build ID of the
+ * file @vdso, which @recording gains too. Warns if it cannot.
  */
-bool recording_copy_with_vdso(Recording *recording, const char *path,
-                              const char *vdso, const char *copy);
+bool recording_copy_with_vdso(Recording *recording, const char *vdso,
+                              const char *copy);
 
 #endif

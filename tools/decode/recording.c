@@ -10,8 +10,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/recording-format.h"
 #include "tools/decode/recording.h"
-#include "tools/decode/recording-format.h"
+#include "tools/util/build-id.h"
 
 #define MAX_SECTION_SIZE (16 << 20)
 
@@ -175,6 +176,7 @@ Recording *recording_open(const char *path)
     if (read_at(fd, 0, &header, sizeof(header)) &&
         !memcmp(header.magic, RECORDING_MAGIC, sizeof(header.magic))) {
         recording = g_new0(Recording, 1);
+        recording->path = g_strdup(path);
         recording->build_ids = g_hash_table_new_full(g_str_hash, g_str_equal,
                                                      g_free, g_free);
         recording->programs = g_hash_table_new_full(g_str_hash, g_str_equal,
@@ -212,9 +214,9 @@ static void read_map(Recording *recording, const char *data, size_t size)
     }
 }
 
-void recording_read_maps(Recording *recording, const char *path)
+void recording_read_maps(Recording *recording)
 {
-    g_autofree char *name = recording_file(path);
+    g_autofree char *name = recording_file(recording->path);
     g_autoptr(GMappedFile) file = g_mapped_file_new(name, false, NULL);
     const char *start = file ? g_mapped_file_get_contents(file) : NULL;
     Section data, whole = { 0, file ? g_mapped_file_get_length(file) : 0 };
@@ -248,6 +250,7 @@ void recording_read_maps(Recording *recording, const char *path)
 
 void recording_free(Recording *recording)
 {
+    g_free(recording->path);
     g_free(recording->hostname);
     g_free(recording->machine);
     g_free(recording->perf_version);

@@ -12,6 +12,7 @@
 #define RECORDING_VDSO "[vdso]"
 
 typedef struct Recording {
+    char *path;
     char *hostname;             /* these three are NULL if it does not say */
     char *machine;
     char *perf_version;
@@ -31,7 +32,7 @@ typedef struct Recording {
 /* NULL if @path is no recording. It may hold anything. */
 Recording *recording_open(const char *path);
 /* Add what its records say of mapped code, which takes a pass over them all. */
-void recording_read_maps(Recording *recording, const char *path);
+void recording_read_maps(Recording *recording);
 /* The file that has the header: @path, or one in that folder. */
 char *recording_file(const char *path);
 void recording_free(Recording *recording);

@@ -222,18 +222,6 @@ static void unpack_parts(GPtrArray *parts, const char *folder)
     }
 }
 
-/* Returns the descriptor that holds the lock, or -1. */
-static int lock_folder(const char *path, int operation)
-{
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
-
-    if (fd >= 0 && flock(fd, operation)) {
-        close(fd);
-        return -1;
-    }
-    return fd;
-}
-
 static int compare_use(const void *a, const void *b)
 {
     struct stat first = { 0 }, second = { 0 };
@@ -257,7 +245,7 @@ static void discard_oldest(const char *cache)
     }
     g_ptr_array_sort(entries, compare_use);
     for (unsigned i = KERNELS_KEPT; i < entries->len; i++) {
-        int fd = lock_folder(entries->pdata[i], LOCK_EX | LOCK_NB);
+        int fd = lock_folder(entries->pdata[i], O_NOFOLLOW, LOCK_EX | LOCK_NB);
 
         if (fd >= 0) {
             remove_tree(entries->pdata[i]);
@@ -277,7 +265,7 @@ char *kernel_package_unpack(const char *path)
     int cache_lock;
 
     g_mkdir_with_parents(cache, 0777);
-    cache_lock = lock_folder(cache, LOCK_EX);
+    cache_lock = lock_folder(cache, O_NOFOLLOW, LOCK_EX);
     if (cache_lock < 0) {
         die("cannot unpack the kernel in %s: %m", cache);
     }
@@ -288,7 +276,7 @@ char *kernel_package_unpack(const char *path)
             die("cannot make %s: %m", folder);
         }
     }
-    futimens(lock_folder(folder, LOCK_SH), NULL);
+    futimens(lock_folder(folder, O_NOFOLLOW, LOCK_SH), NULL);
     discard_oldest(cache);
     close(cache_lock);
     return folder;

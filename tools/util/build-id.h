@@ -9,13 +9,7 @@
 
 #include <glib.h>
 
-/* perf keeps no more of one. */
-#define BUILD_ID_MAX 20
-
-typedef struct BuildId {
-    guint8 bytes[BUILD_ID_MAX];
-    guint8 size;                /* 0 if there is none */
-} BuildId;
+#include "lib/recording-format.h"
 
 /* That of a little-endian ELF file. @path may hold anything, or be missing. */
 BuildId build_id_of_file(const char *path);

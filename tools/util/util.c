@@ -4,10 +4,13 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include <fcntl.h>
 #include <ftw.h>
+#include <gio/gio.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -161,6 +164,26 @@ GStrv list_folder(const char *path)
     g_ptr_array_add(names, NULL);
     sort_names((GStrv)names->pdata);
     return (GStrv)g_ptr_array_free(names, false);
+}
+
+bool copy_file(const char *from, const char *to)
+{
+    g_autoptr(GFile) source = g_file_new_for_path(from);
+    g_autoptr(GFile) target = g_file_new_for_path(to);
+
+    return g_file_copy(source, target, G_FILE_COPY_TARGET_DEFAULT_PERMS, NULL,
+                       NULL, NULL, NULL);
+}
+
+int lock_folder(const char *path, int flags, int operation)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | flags);
+
+    if (fd >= 0 && flock(fd, operation)) {
+        close(fd);
+        return -1;
+    }
+    return fd;
 }
 
 static int remove_entry(const char *path, const struct stat *info, int type,

@@ -37,6 +37,13 @@ char *installed_path(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void sort_names(GStrv names);
 /* The names in a folder, sorted; none if it cannot be read. */
 GStrv list_folder(const char *path);
+/* @to must not exist, and gets a new file's permissions. */
+bool copy_file(const char *from, const char *to);
+/*
+ * flock() a folder that is opened with the further @flags. Returns the
+ * descriptor that holds the lock, or -1 with errno set.
+ */
+int lock_folder(const char *path, int flags, int operation);
 /* Does not follow symbolic links. */
 void remove_tree(const char *path);
 /* Whether @path is @folder or below it. Both are canonical. */

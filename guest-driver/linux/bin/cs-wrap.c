@@ -3,14 +3,13 @@
  *
  * Raw trace does not say how its sources were set up, nor on what kernel, and
  * after a panic nothing can be asked. So that is saved first, as a recording
- * with no trace. Linux describes the format in perf.data-file-format.txt.
+ * with no trace.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
 #include <err.h>
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -20,8 +19,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "lib/recording-format.h"
+
 #define PMU "/sys/bus/event_source/devices/cs_etm/"
-#define MAGIC "PERFILE2"
 #define FRAME_SIZE 16
 #define EVENT_ID 1
 #define EXIT_USAGE 2
@@ -40,17 +40,6 @@
 
 /* A unit's first words; UNIT_COUNT counts those from UNIT_CONFIG on. */
 enum { UNIT_KIND, UNIT_CPU, UNIT_COUNT, UNIT_CONFIG, UNIT_TRACE_ID };
-enum { RECORD_HW_ID = 21, RECORD_AUXTRACE_INFO = 70, RECORD_AUXTRACE = 71 };
-enum {
-    FEATURE_HOSTNAME = 3,
-    FEATURE_ARCH = 6,
-    FEATURE_CPUS = 7,
-    FEATURE_AUXTRACE = 18,
-};
-
-typedef struct Section {
-    uint64_t offset, size;
-} Section;
 
 /* What ends each of the kernel's records, given our sample_type. */
 typedef struct SampleId {
@@ -60,11 +49,7 @@ typedef struct SampleId {
 
 /* The file is a Head, cut to its last unit; any Traces; and a Tail. */
 typedef struct Head {
-    char magic[8];
-    uint64_t size, attr_size;
-    Section attrs, data, event_types;
-    uint64_t features[4];
-
+    FileHeader file;
     uint64_t id;
     struct perf_event_attr attr;
     Section ids;
@@ -98,11 +83,7 @@ typedef struct Trace {
         uint64_t offset, size, flags;
         SampleId sample;
     } aux;
-    struct {
-        struct perf_event_header header;
-        uint64_t size, offset, reference;
-        uint32_t index, tid, cpu, reserved;
-    } buffer;
+    AuxtraceRecord buffer;
 } Trace;
 
 typedef struct Name {
@@ -267,8 +248,8 @@ static void write_recording(const char *path, Head *head, Tail *tail,
     if (!file) {
         err(EXIT_FAILURE, "%s", path);
     }
-    head->data.offset = offsetof(Head, kernel);
-    head->data.size = end - head->data.offset;
+    head->file.data.offset = offsetof(Head, kernel);
+    head->file.data.size = end - head->file.data.offset;
     fwrite(head, head_size(head), 1, file);
 
     tail->index.count = traces;
@@ -293,12 +274,15 @@ static void write_recording(const char *path, Head *head, Tail *tail,
 static void describe(const char *path)
 {
     Head head = {
-        .magic = MAGIC,
-        .size = offsetof(Head, id),
-        .attr_size = sizeof(head.attr) + sizeof(head.ids),
-        .attrs = { offsetof(Head, attr), sizeof(head.attr) + sizeof(head.ids) },
-        .features = { 1 << FEATURE_HOSTNAME | 1 << FEATURE_ARCH |
-                      1 << FEATURE_CPUS | 1 << FEATURE_AUXTRACE },
+        .file = {
+            .magic = RECORDING_MAGIC,
+            .size = sizeof(head.file),
+            .attr_size = sizeof(head.attr) + sizeof(head.ids),
+            .attrs = { offsetof(Head, attr),
+                       sizeof(head.attr) + sizeof(head.ids) },
+            .features = { 1 << FEATURE_HOSTNAME | 1 << FEATURE_ARCH |
+                          1 << FEATURE_CPUS | 1 << FEATURE_AUXTRACE },
+        },
         .id = EVENT_ID,
         .attr = {
             /* Any will do that no built-in kind of event has. */
@@ -353,7 +337,7 @@ static void read_setup(const char *path, Head *head, Tail *tail)
     char *bytes = read_whole(path, &size);
 
     memcpy(head, bytes, MIN(size, sizeof(*head)));
-    if (memcmp(head->magic, MAGIC, sizeof(head->magic)) ||
+    if (memcmp(head->file.magic, RECORDING_MAGIC, sizeof(head->file.magic)) ||
         head->info.header.type != RECORD_AUXTRACE_INFO ||
         head->info.units > MAX_UNITS || head_size(head) > sizeof(*head) ||
         size != head_size(head) + sizeof(*tail)) {

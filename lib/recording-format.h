@@ -4,28 +4,36 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#ifndef TOOLS_DECODE_RECORDING_FORMAT_H
-#define TOOLS_DECODE_RECORDING_FORMAT_H
+#ifndef LIB_RECORDING_FORMAT_H
+#define LIB_RECORDING_FORMAT_H
 
 #include <linux/perf_event.h>
 #include <stdint.h>
-
-#include "tools/util/build-id.h"
 
 #define RECORDING_MAGIC "PERFILE2"
 #define PIPE_HEADER_SIZE 16
 #define MISC_MMAP_BUILD_ID (1 << 14)
 #define MISC_BUILD_ID_SIZE (1 << 15)
+/* perf keeps no more of one. */
+#define BUILD_ID_MAX 20
 
 enum {
     FEATURE_BUILD_ID = 2,
     FEATURE_HOSTNAME = 3,
     FEATURE_VERSION = 5,
     FEATURE_ARCH = 6,
+    FEATURE_CPUS = 7,
+    FEATURE_AUXTRACE = 18,
     FEATURE_COMPRESSED = 27,
 };
 
-enum { RECORD_ATTR = 64, RECORD_AUXTRACE = 71, RECORD_FEATURE = 80 };
+enum {
+    RECORD_HW_ID = 21,
+    RECORD_ATTR = 64,
+    RECORD_AUXTRACE_INFO = 70,
+    RECORD_AUXTRACE = 71,
+    RECORD_FEATURE = 80,
+};
 
 typedef struct Section {
     uint64_t offset, size;
@@ -39,6 +47,11 @@ typedef struct FileHeader {
     Section attrs, data, event_types;
     uint64_t features[4];
 } FileHeader;
+
+typedef struct BuildId {
+    uint8_t bytes[BUILD_ID_MAX];
+    uint8_t size;               /* 0 if there is none */
+} BuildId;
 
 /* In each of these two, the file's name follows. */
 typedef struct BuildIdRecord {
@@ -59,7 +72,8 @@ typedef struct Mmap2Record {
 /* The trace follows, outside the size that the header gives. */
 typedef struct AuxtraceRecord {
     struct perf_event_header header;
-    uint64_t size;
+    uint64_t size, offset, reference;
+    uint32_t index, tid, cpu, reserved;
 } AuxtraceRecord;
 
 #endif
