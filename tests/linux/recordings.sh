@@ -18,11 +18,24 @@ _start: mov x19, 1000
 END
 }
 
+# library NOPS: a call of it runs NOPS + 1 instructions.
+library() {
+    aarch64-linux-gnu-gcc -nostdlib -shared -x assembler -o libmine.so - <<END
+        .globl mine; .type mine, %function
+mine:   .rept $1; nop; .endr
+        ret
+        .size mine, . - mine
+END
+}
+
 record() {
     local record=(perf record -q -e cs_etm//u --per-thread -o)
     "${record[@]}" id.data ./id
     "${record[@]}" bare.data ./bare
     "${record[@]}" true.data true
+    LD_LIBRARY_PATH=$PWD "${record[@]}" library.data ./caller
+    "${record[@]}" date.data date
+    perf record -q -e cs_etm/contextid=1/k --per-thread -m ,16K -o kernel.data ./id
     "${record[@]}" packed.data -z ./id
     cp id /tmp
     "${record[@]}" tmp.data /tmp/id
@@ -41,6 +54,33 @@ only_warns() {
     decodes "$1" 0 && contains err "warning: $2"
 }
 
+# in_library INSTRUCTIONS
+in_library() {
+    tracebed perf script -i library.data --itrace=Ti1i -F ip,sym > out 2> err &&
+        equal "$(grep -c ' mine$' out)" "$1"
+}
+
+# branches TRACEBED: of the user's code, the image's, the vDSO and the kernel.
+branches() {
+    local name
+    for name in id bare library date kernel; do
+        "$1" perf script -i $name.data --itrace=Tb -F ip,addr,sym || return
+    done
+}
+
+# decodes_as_at_first TRACEBED
+decodes_as_at_first() {
+    branches "$1" > out 2> err && cmp "$scratch/at-first" out && equal "$(grep -c tracebed: err)" 0
+}
+
+has_all_kinds() {
+    local symbol
+    branches tracebed > "$scratch/at-first" || return
+    for symbol in mine __libc_start_main __kernel_clock_gettime 'etm4_disable.*'; do
+        contains "$scratch/at-first" " $symbol( |\$)" || return
+    done
+}
+
 archives() {
     tracebed perf archive "$1" && test -s "$1.tar.bz2"
 }
@@ -48,20 +88,43 @@ archives() {
 mkdir first && cd first || exit
 compile id 3
 compile bare 3 -Wl,--build-id=none
+library 10
+aarch64-linux-gnu-gcc -x c -o caller - -L. -lmine <<< 'void mine(void); int main() { mine(); }'
 check "the guest records" in_guest record --cpus 1
 check "a program decodes" decodes id.data 5004
+check "so does a library" in_library 11
+check "so do the image's libraries, the vDSO and the kernel" has_all_kinds
+library 20
 compile id 7
 compile bare 7 -Wl,--build-id=none
-check "... the same after a rebuild" decodes id.data 5004
+check "a library decodes the same after a rebuild" in_library 11
+check "so does a program" decodes id.data 5004
 check "... with no warning" equal "$(wc -l < out) $(grep -c tracebed err)" '5004 0'
 check "... also with no build ID" decodes bare.data 5004
 
 cd .. && mv first 'second, "moved"' && cd second* || exit
-rm id bare
+rm id bare caller libmine.so
 check "... and after a move, with the program gone" decodes id.data 5004
 check "... also with no build ID" decodes bare.data 5004
 
-# Another machine, or a later day, has another guest image.
+check "... as does all the rest" decodes_as_at_first tracebed
+
+# Another machine has only what was sent, and an installation with another image.
+other=$scratch/other
+mkdir -p "$other"/{bin,sent,share/tracebed/linux/arm64/{bin,image/root/usr/{bin,lib}}}
+cp "$build/bin/tracebed" "$other/bin"
+ln -s "$build"/share/tracebed/{boards,host-perf} "$other/share/tracebed"
+cp id.data "$other/share/tracebed/linux/arm64/image/root/usr/lib/ld-linux-aarch64.so.1"
+check "all decodes the same after an update of the image" \
+    decodes_as_at_first "$other/bin/tracebed"
+find . -type f | tar -cS -T - | tar -x -C "$other/sent"
+elsewhere() (
+    mv "$PWD" "$scratch/unreachable" && trap 'mv "$scratch/unreachable" "$OLDPWD"' EXIT &&
+        cd "$other/sent" && HOME=$other decodes_as_at_first "$other/bin/tracebed"
+)
+check "... and on another machine" elsewhere
+
+# A boot may lead to an image that has changed since.
 boot=$(echo .tracebed/tracebed-*)
 mkdir other-image
 ln -s "$PWD/other-image" "$boot/root"
@@ -77,6 +140,9 @@ check "... that holds the program" \
 compile "$kept" 7
 check "other code is not decoded in its place, and is named" \
     only_warns id.data '/.*/id has changed since it was recorded'
+rm "$(find "$boot" -name libmine.so)"
+check "a library that is gone is not decoded" in_library 0
+check "... and is named" contains err 'warning: /.*/libmine.so is missing'
 check "so is a program that only the guest had" only_warns tmp.data '/tmp/id is missing'
 
 check "a compressed recording gives its cause" \
