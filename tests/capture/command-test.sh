@@ -75,6 +75,17 @@ check "so does a timeout" exits 124 \
 check "with its cause" contains err "timed out after 1 s"
 check "and a snapshot" test -s late/snapshot.ini
 
+crossed() {
+    spinner crossed 2> err
+    echo mine > crossed/memory7.bin
+    kill -TERM $!
+    wait $!
+    equal $? 125 && contains err 'gained a memory7.bin during the run'
+}
+check "a file that appears meanwhile stops the capture from moving in" crossed
+check "... and is kept" contains crossed/memory7.bin mine
+check "... as is the capture" test -s crossed/unfinished-*/snapshot.ini
+
 run() {
     tracebed run --timeout 60 "$@"
 }

@@ -25,6 +25,7 @@
 static struct {
     char *folder;
     bool made_folder;
+    bool overwrite;
     char *staging;
     FILE *trace;
 } capture;
@@ -106,13 +107,27 @@ static void claim_folder(const char *folder)
     }
 }
 
+/* A file that the capture may not replace; NULL if there is none. */
+static char *find_obstacle(void)
+{
+    g_auto(GStrv) names = list_folder(capture.folder);
+
+    for (char **name = names; *name && !capture.overwrite; name++) {
+        if (is_capture_file(*name)) {
+            return g_strdup(*name);
+        }
+    }
+    return NULL;
+}
+
 void capture_begin(const char *folder, bool overwrite)
 {
     bool is_new = !g_file_test(folder, G_FILE_TEST_EXISTS);
     char *staging = g_build_filename(folder, "unfinished-XXXXXX", NULL);
-    g_auto(GStrv) names = NULL;
+    g_autofree char *obstacle = NULL;
 
     capture.folder = g_strdup(folder);
+    capture.overwrite = overwrite;
     if (g_mkdir_with_parents(folder, 0777)) {
         fail_to_write();
     }
@@ -120,12 +135,10 @@ void capture_begin(const char *folder, bool overwrite)
     capture.made_folder = is_new;
     atexit(clean_up);
 
-    names = list_folder(folder);
-    for (char **name = names; *name && !overwrite; name++) {
-        if (is_capture_file(*name)) {
-            die("'%s' already has a capture's %s; name another folder, or "
-                "give --overwrite", folder, *name);
-        }
+    obstacle = find_obstacle();
+    if (obstacle) {
+        die("'%s' already has a capture's %s; name another folder, or "
+            "give --overwrite", folder, obstacle);
     }
     if (!g_mkdtemp(staging)) {
         fail_to_write();
@@ -242,6 +255,19 @@ static void move_files(const char *from, const char *to)
     }
 }
 
+/* Without its mark, the staging folder is the user's. */
+static void check_way_is_clear(void)
+{
+    g_autofree char *obstacle = find_obstacle();
+    g_autofree char *mark = capture_path(STAGING_MARK);
+
+    if (obstacle) {
+        unlink(mark);
+        die("'%s' gained a %s during the run, so the capture stays in '%s'",
+            capture.folder, obstacle, g_steal_pointer(&capture.staging));
+    }
+}
+
 void capture_finish(const GArray *segments, bool with_pc_lists)
 {
     g_autofree char *registers = capture_path(CAPTURE_REGISTERS);
@@ -265,6 +291,7 @@ void capture_finish(const GArray *segments, bool with_pc_lists)
     }
     write_indexes(cpus);
 
+    check_way_is_clear();
     move_files(capture.folder, NULL);
     move_files(capture.staging, capture.folder);
 }
