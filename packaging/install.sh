@@ -16,12 +16,18 @@ home=$root/lib/tracebed
 manual=$root/share/man/man1/tracebed.1
 completion=$root/share/bash-completion/completions/tracebed
 docs=$root/share/doc/tracebed
+inventory=share/tracebed/inventory
 programs=(tracebed qemu-system-{aarch64,ppc64})
 umask 022
 
 # public_name PROGRAM
 public_name() {
     echo "$root/bin/${1/#qemu/tracebed-qemu}"
+}
+
+# list_files FOLDER: but for what perf's Python makes as it runs.
+list_files() {
+    find "$1" -name __pycache__ -prune -o ! -type d -printf '%P\n'
 }
 
 # Follow the build's links into the cache, but not those inside the images.
@@ -35,6 +41,8 @@ copy_build() {
         cp -RH --preserve=links,timestamps "$build/share/$link" "$to/share/$link"
     done < <(cd "$build/share" && find tracebed -type l -print0)
 
+    list_files "$to" > "$to/$inventory"
+
     # Debian's packages hold set-ID programs, which must not be so on the host.
     chmod -R u+w,a+rX,go-w,a-st "$to"
 }
@@ -46,11 +54,16 @@ in_the_way() {
 
 # Every release has installed these and nothing else. A clone has more.
 check_ours() {
-    local program link
+    local program link added
     if in_the_way "$home" && { [ -L "$home" ] || [ ! -d "$home/share/tracebed/boards" ] ||
         [ "$(find "$home" -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | xargs)" != \
         'bin share' ]; }; then
         die "$home is not an installation of tracebed; move it, or use another PREFIX"
+    fi
+    # Version 0.1.0 wrote no inventory.
+    if [ -f "$home/$inventory" ]; then
+        added=$(list_files "$home" | grep -m 1 -avxFf "$home/$inventory" -e "$inventory") || true
+        [ -z "$added" ] || die "$home/$added is not tracebed's; move it"
     fi
     for program in "${programs[@]}"; do
         link=$(public_name "$program")
@@ -60,12 +73,15 @@ check_ours() {
 }
 
 uninstall() {
-    local program
+    local program page
     for program in "${programs[@]}"; do
         rm -f "$(public_name "$program")"
     done
     rm -rf "$home"
-    rm -f "$manual" "$completion" "$docs"/{LICENSE,README.md} "$docs"/docs/*.md
+    rm -f "$manual" "$completion" "$docs"/{LICENSE,README.md}
+    for page in "$top"/docs/*.md; do
+        rm -f "$docs/docs/${page##*/}"
+    done
     rmdir "$docs/docs" "$docs" 2> /dev/null || true
 }
 

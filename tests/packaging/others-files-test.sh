@@ -14,7 +14,7 @@ refuses() {
 }
 
 mkdir -p $home/{bin,share/tracebed/boards,.git} prefix/{bin,share/doc/tracebed/docs}
-touch prefix/share/doc/tracebed/{notes,LICENSE,docs/usage.md}
+touch prefix/share/doc/tracebed/{notes,LICENSE,docs/{usage,mine}.md}
 check "install refuses a clone" refuses 'lib/tracebed is not an installation'
 check "so does uninstall" refuses 'lib/tracebed is not an installation' --uninstall
 check "which is still there" rmdir $home/.git
@@ -24,8 +24,14 @@ check "a program of the same name is refused" refuses "bin/tracebed is not trace
 check "... and kept" contains prefix/bin/tracebed mine
 
 ln -sf ../lib/tracebed/bin/tracebed prefix/bin
+echo share/tracebed/boards/juno.dtb > $home/share/tracebed/inventory
+touch $home/share/tracebed/boards/{juno,mine}.dtb
+check "a file added to an installation is refused" refuses "boards/mine.dtb is not tracebed's"
+check "... by uninstall too" refuses "boards/mine.dtb is not tracebed's" --uninstall
+check "... and kept" rm $home/share/tracebed/boards/mine.dtb
+
 check "a real installation is removed" "$top/packaging/install.sh" --uninstall
-check "... all but the user's own file" \
-    equal "$(find prefix ! -type d)" prefix/share/doc/tracebed/notes
+check "... all but the user's own files" \
+    equal "$(find prefix ! -type d -printf '%f\n' | sort | xargs)" 'mine.md notes'
 
 finish
