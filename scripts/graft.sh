@@ -263,6 +263,9 @@ update() {
             die "build/qemu-src must be on a branch such as hooks, with no conflict;" \
                 "see $its_git status"
         fi
+        ! git show-ref -q --verify refs/heads/series ||
+            die "an update needs the name of the branch series; rename yours with" \
+                "$its_git branch -m series NAME"
         commit_edits
         old_tip=$(commit_of HEAD)
         apply_series

@@ -141,6 +141,13 @@ cleaning() {
 }
 check "and make clean" grafted cleaning
 
+own_series() {
+    src_git branch series && move_virt_hook && ! graft 2> err &&
+        contains err 'branch -m series' && src_git branch -m series mine && graft &&
+        virt_hook_has_moved
+}
+check "a branch of the user's is not taken for the update's" grafted own_series
+
 patch_goes() {
     echo edit >> $src/virt.c && rm patches/0002-* && graft && has virt.c edit
 }
