@@ -9,11 +9,11 @@ built=${KERNEL_TREE:-$("$top/tests/coverage/kernel.sh" juno)} || exit
 mkdir tree
 (cd "$built" && find . -name '*.ko' -exec cp --parents -t "$scratch/tree" .config \
     modules.{order,builtin*} include/config/kernel.release arch/arm64/boot/Image {} +)
-run+=(--kernel tree)
+own=("${run[@]}" --kernel tree)
 
 # report FILE [OPTION...]: of the boot, and of what the TMC's driver calls itself.
 report() {
-    "${run[@]}" "${@:2}" -- bash -ec "$(declare -f boot_times); boot_times
+    "${own[@]}" "${@:2}" -- bash -ec "$(declare -f boot_times); boot_times
         ls /sys/bus/amba/drivers; modinfo -n coresight-tmc" > "$1"
 }
 
@@ -43,9 +43,19 @@ check "... saves a second boot" equal "$(saved_boots | wc -l)" 2
 boots=$(saved_boots)
 for time in first second; do
     check "--strict sees a warning at boot the $time time" fails 122 'WARNING: at boot' \
-        "${run[@]}" --strict --append $'loglevel=7 x="\nWARNING: at boot"' -- true
+        "${own[@]}" --strict --append $'loglevel=7 x="\nWARNING: at boot"' -- true
 done
 check "... and such a boot is not saved" equal "$(saved_boots)" "$boots"
+
+# An early console at the address of a register of the ETR, which is locked.
+for time in first second; do
+    check "--strict sees misuse at boot the $time time" \
+        fails 122 'misuse: 20070000.etr: locked-write: .* in pl011_putc' "${run[@]}" \
+        --strict --append 'loglevel=7 earlycon=pl011,mmio32,0x20070118' -- true
+    saved_boots > $time
+done
+check "... when the first saved that boot" equal "$(wc -l < first)" 3
+check "... and the second restored it" cmp first second
 
 mv cache full-cache
 touch cache
