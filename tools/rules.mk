@@ -17,7 +17,7 @@ build/obj/tool/%.o: %.c VERSION | build-packages
 build/bin/tracebed: $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@.new $^ \
-		$$(pkg-config --libs gio-unix-2.0) -lelf -lfdt -ljansson -lxxhash
+		$$(pkg-config --libs gio-unix-2.0) -lelf -lfdt -ljansson
 	@mv $@.new $@
 
 build/share/tracebed/host-perf: FORCE | build-packages

@@ -15,7 +15,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
+#include <xxh3.h>
 
 #include "tools/linux/boot-cache.h"
 #include "tools/linux/boot-key.h"

@@ -8,7 +8,7 @@
  */
 
 #include <string.h>
-#include <xxhash.h>
+#include <xxh3.h>
 
 #include "tools/linux/boot-key.h"
 
