@@ -108,8 +108,9 @@ static void ptm_locate(Encoder *e, uint64_t address, const FlowContext *context,
     encoder_put(e, V7_PACKET_ISYNC);
     encoder_put_le(e, address, 4);
     encoder_put(e, v7_isync_info(e, context, after_gap));
-    if (after_gap && ptm_counts_cycles(e)) {
-        ptm_put_cycles(e, 0, 0);
+    if (after_gap) {
+        /* A waypoint update before the gap had no room for its cycles. */
+        ptm_report_cycles(e, 0);
     }
     encoder_put_le(e, context->context_id, e->config.context_id_bytes);
     v7_finish_isync(e, address, context);
