@@ -44,6 +44,8 @@ captures same juno --deterministic
 sed 50000d same/cpu0.pcs > short.pcs
 check "the check notices one instruction more, by the end of its range" \
     disagrees "^instruction (49999|500..): " same 0 1 short.pcs
+sed '$p' same/cpu0.pcs > long.pcs
+check "or one that is missing at the very end" disagrees ' 1 undecoded$' same 0 1 long.pcs
 truncate -s 32768 same/trace.bin
 check "and a trace that ends early" \
     disagrees "^[0-9]{4,} agree; 0 unlisted, [0-9]{3,} undecoded" same 0 1

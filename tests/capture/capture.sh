@@ -29,9 +29,11 @@ decode() {
 
 # agrees FOLDER CPU AT-LEAST [LIST]
 # The decoded ranges hold exactly the addresses in the list, and so many of them.
-# Either may lack the instructions after the last branch.
+# Under tests/released, $release says who made the capture: eeadc6b never wrote
+# what follows the last branch, which in its program is 8 instructions.
 agrees() {
-    decode "$1" "$2" | awk -v list="${4:-$1/cpu$2.pcs}" -v least="$3" '
+    decode "$1" "$2" | awk -v list="${4:-$1/cpu$2.pcs}" -v least="$3" \
+        -v release="${release-}" '
         function fail(why) { print "instruction " count ": " why; failed = 1; exit }
         function below(a, b) { return length(a) == length(b) ? (a "" < b "") \
                                                              : length(a) < length(b) }
@@ -50,6 +52,7 @@ agrees() {
         END {
             while (!failed && (getline pc < list) > 0) undecoded++
             print count + 0 " agree; " unlisted + 0 " unlisted, " undecoded + 0 " undecoded"
-            exit failed || count < least || unlisted + undecoded > 8
+            if (release == "eeadc6b" && undecoded == 8) undecoded = 0
+            exit failed || count < least || unlisted || undecoded
         }'
 }

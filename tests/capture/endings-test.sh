@@ -2,31 +2,8 @@
 # A capture is whole up to the last instruction, however the run or a CPU ends.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-# shellcheck source=tests/capture/capture.sh
-. "$(dirname "$0")/capture.sh"
-
-a64=$build/baremetal/a64/endings.elf
-a32=$build/baremetal/a32/endings.elf
-
-# is_whole CPU CALLS: the trace is exactly the list, and has so many calls.
-is_whole() {
-    local leaf
-    leaf=$(readelf -s "$program" | awk '$8 == "leaf" { print $2 }')
-    leaf=$(printf 0x%x $((0x$leaf & ~1)))
-    agrees capture "$1" "$2" > verdict
-    contains verdict '; 0 unlisted, 0 undecoded$' &&
-        equal "$(grep -cx "$leaf" "capture/cpu$1.pcs")" "$2"
-}
-
-# ends STATUS CALLS-OF-CPU-0 CALLS-OF-THE-OTHERS OPTION...
-ends() {
-    local cpu
-    exits "$1" firmware "$board" --cpus "$cpus" --capture capture --overwrite \
-        --pc-list "${@:4}" && is_whole 0 "$2" || return
-    for ((cpu = 1; $3 && cpu < traced; cpu++)); do
-        is_whole $cpu "$3" || return
-    done
-}
+# shellcheck source=tests/capture/endings.sh
+. "$(dirname "$0")/endings.sh"
 
 # tc2 has PTMs and an ETMv3.5.
 for board in juno tc2; do

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A change of AArch32 mode that is no exception return moves the filters too.
+# Changes of AArch32 mode move the filters, in captures. Under ETMv4 the list does
+# not know the mode, so this works it out from the addresses.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=tests/capture/capture.sh
@@ -7,8 +8,11 @@
 
 sources=$top/tests/modes
 link=(-nostdlib -static '-Wl,--build-id=none')
-into_user=(a32_cps a32_msr_immediate a32_msr_conditional a32_from_system t32_cps
+by_write=(a32_cps a32_msr_immediate a32_msr_conditional a32_from_system t32_cps
     t32_msr_in_it_block)
+by_return=(a32_movs a32_ldm a32_rfe t32_subs t32_rfe)
+into_user=("${by_write[@]}" "${by_return[@]}")
+all_calls=$((10 * ${#into_user[@]}))
 
 # ways DEFINITION...
 ways() {
@@ -54,17 +58,12 @@ ends_at() {
     done
 }
 
-is_whole() {
-    agrees capture "$1" 100 > verdict
-    contains verdict '; 0 unlisted, 0 undecoded$'
-}
-
 only_user() {
-    calls user_leaf 60 "${1-}" && calls privileged_leaf 0 && starts_at "${into_user[@]}"
+    calls user_leaf $all_calls && calls privileged_leaf 0 && starts_at "${into_user[@]}"
 }
 
 only_privileged() {
-    calls user_leaf 0 && calls privileged_leaf 60 "${1-}"
+    calls user_leaf 0 && calls privileged_leaf $all_calls
 }
 
 # v7 CPU UNIT MODES OPTION...
@@ -78,7 +77,7 @@ for unit in "PTM 0 0x2201c000" "ETMv3.5 2 0x2203c000"; do
     for options in '' '--trace=cycacc,retstack'; do
         title="$name${options:+ $options}"
         check "$title: with no filter" v7 "$cpu" "$base" '' $options
-        check "$title: all is there" is_whole "$cpu"
+        check "$title: all is there" agrees capture "$cpu" 100
         check "$title: User mode only" v7 "$cpu" "$base" 0x2800 $options
         check "$title: it starts at each change" only_user
         check "$title: privileged modes only" v7 "$cpu" "$base" 0x2000 $options
@@ -95,7 +94,7 @@ secure() {
 }
 
 check "Security states: with no filter" secure ''
-check "all is there" is_whole 0
+check "all is there" agrees capture 0 100
 for label in from_monitor by_scr; do
     check "an I-sync tells of the change $label" \
         contains listing "ISYNC.*Addr=$(address $label); +NS;"
@@ -109,22 +108,50 @@ check "and the rest is there" calls secure_leaf 20
 
 # etm4 EXCLUDED-LEVELS OPTION...
 etm4() {
-    ways && arm-linux-gnueabihf-objcopy -O binary ways.elf ways.bin &&
+    ways -DHYP && arm-linux-gnueabihf-objcopy -O binary ways.elf ways.bin &&
         aarch64-linux-gnu-gcc "${link[@]}" -Wl,-Ttext=0x40200000 -DUNIT=0x22040000 \
             -DEXCLUDED="$1" "$sources/hypervisor.S" -o hypervisor.elf &&
         record 0 --board juno --cpus 1 --firmware hypervisor.elf --qemu-arg=-M \
-            --qemu-arg=virtualization=on "${@:2}"
+            --qemu-arg=virtualization=on,secure=on "${@:2}"
+}
+
+addresses() {
+    local label
+    for label; do
+        address "$label" && echo
+    done
+}
+
+# is_exactly LEVELS: the trace is what ran at those. After a write of the mode,
+# ETMv4 goes on to the end of its block, which is the call of user_leaf.
+is_exactly() {
+    awk -v levels="$1" -v writes="$(addresses "${by_write[@]}" | xargs)" \
+        -v returns="$(addresses "${by_return[@]}" | xargs)" -v first="$(address _start)" \
+        -v hyp_end="$(address hyp_end)" -v leaf="$(address user_leaf)" \
+        -v svc="$(printf 0x%x $(($(address vectors) + 8)))" '
+        $0 "" < first "" { next }
+        index(writes, $0) { user = 1; runs_on = levels ~ 1 }
+        index(returns, $0) { user = 1 }
+        $0 "" == leaf "" { runs_on = 0 }
+        $0 "" == svc "" { user = 0 }
+        runs_on || levels ~ ($0 "" < hyp_end "" ? 2 : user ? 0 : 1)
+        ' capture/cpu0.pcs > expected.pcs && agrees capture 0 10 expected.pcs
 }
 
 for options in '' '--trace=cycacc,retstack'; do
     title="ETMv4${options:+ $options}"
     check "$title: with no filter" etm4 0 $options
-    check "$title: User mode shows as EL0" calls user_leaf 60 EL0
-    check "$title: the rest as EL1" calls privileged_leaf 60 EL1
-    check "$title: EL0 only" etm4 6 $options
-    check "$title: it starts at each change" only_user EL0
-    check "$title: EL1 only" etm4 5 $options
-    check "$title: User mode is left out" only_privileged EL1
+    check "$title: User mode shows as EL0" calls user_leaf $all_calls EL0
+    check "$title: Hyp mode as EL2" calls in_hyp 2 EL2
+    check "$title: the rest as EL1" calls privileged_leaf $all_calls EL1
+    for levels in 0 1 2 01 02 12; do
+        excluded=7
+        for level in 0 1 2; do
+            [[ $levels != *$level* ]] || ((excluded -= 1 << level))
+        done
+        check "$title: levels $levels only" etm4 $excluded $options
+        check "$title: it is exactly what ran there" is_exactly $levels
+    done
 done
 
 finish

@@ -3,6 +3,8 @@
  * CALLS times, and privileged_leaf as often once an SVC has come back. With
  * SECURE, the ways into Non-secure state instead, for nonsecure_leaf.
  *
+ * With HYP it starts in Hyp mode, and visits that again by an HVC.
+ *
  * With UNIT, the address of CPU's ETMv3.5 or PTM, it first narrows that to the
  * MODES of an ETMACTR.
  *
@@ -14,6 +16,7 @@
 #define SUPERVISOR 0xd3
 #define MONITOR 0xd6
 #define SYSTEM 0xdf
+#define SCRATCH 0x41000000
 
 .macro  calls, leaf
         movw    r5, #CALLS
@@ -26,6 +29,17 @@
 \name:  calls   user_leaf
         svc     #0
         calls   privileged_leaf
+.endm
+
+.macro  by_return, name, thumb, instruction:vararg
+        adr     lr, \name
+        mov     r1, #USER | \thumb << 5
+        msr     spsr_cxsf, r1
+        mov     r2, #SCRATCH
+        str     lr, [r2]
+        str     r1, [r2, #4]
+        \instruction
+        in_user \name
 .endm
 
 .macro  set, offset, value
@@ -41,6 +55,25 @@
         .arm
         .global _start
 _start:
+#ifdef HYP
+        adr     r0, hyp_vectors
+        mcr     p15, 4, r0, c12, c0, 0  /* HVBAR */
+        mov     r0, #SUPERVISOR
+        msr     spsr_cxsf, r0
+        adr     r0, hyp_end
+        msr     elr_hyp, r0
+        b       in_hyp
+        .balign 32
+hyp_vectors:
+        .skip   0x14
+in_hyp: blx     1f
+        .thumb
+        /* OpenCSD knows ERET only in T32. */
+1:      eret
+        .arm
+hyp_end:
+        hvc     #0
+#endif
 #if CPU
         ldr     r0, =0x84000003         /* PSCI CPU_ON */
         mov     r1, #CPU
@@ -100,6 +133,9 @@ by_scr: calls   nonsecure_leaf
         cps     #SYSTEM & 0x1f
         cpsid   if, #USER & 0x1f
         in_user a32_from_system
+        by_return a32_movs, 0, movs pc, lr
+        by_return a32_ldm, 0, ldm r2, {pc}^
+        by_return a32_rfe, 0, rfeia r2
         blx     thumb
 
         .thumb
@@ -113,6 +149,8 @@ thumb:  cps     #USER & 0x1f
 t32_msr_in_it_block:
         addeq   r1, #1
         in_user t32_after_it_block
+        by_return t32_subs, 1, subs pc, lr, #0
+        by_return t32_rfe, 1, rfeia r2
         blx     finish
         .balign 4
         .arm
