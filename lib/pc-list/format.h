@@ -27,6 +27,8 @@ typedef enum Isa {
 
 typedef enum Cause {
     CAUSE_CALL,
+    CAUSE_HYPERVISOR_CALL,
+    CAUSE_MONITOR_CALL,
     CAUSE_TRAP,
     CAUSE_ALIGNMENT,            /* of the PC or SP */
     CAUSE_INSTRUCTION_FAULT,
@@ -46,6 +48,12 @@ typedef enum RecordKind {
     RECORD_EXCEPTION,
     RECORD_CONTEXT,             /* as of the last context synchronization */
 } RecordKind;
+
+/* In AArch32, Secure state's privileged modes are EL3, and Hyp mode is EL2. */
+typedef struct PACKED Level {
+    uint8_t el:2;
+    bool secure:1;
+} Level;
 
 typedef struct Context {
     uint32_t el1_id;
@@ -68,12 +76,13 @@ typedef struct PACKED Record {
             uint64_t pc;
             uint32_t id;
             uint16_t completed; /* instructions, from the first */
-            uint8_t el;
+            Level level;
         } block;
         struct PACKED {
             uint64_t return_address;
             uint8_t cause;
-            uint8_t from_el;
+            Level from;
+            bool hyp_trap;      /* it came through that vector of Hyp mode */
         } exception;
         Context context;
     };

@@ -177,13 +177,14 @@ void list_advance(Cursor *cursor)
             cursor->index = 0;
             cursor->count = r->block.completed;
             step->pc = r->block.pc;
-            step->el = r->block.el;
+            step->level = r->block.level;
             take_instruction(cursor);
             return;
         } else if (r->kind == RECORD_EXCEPTION) {
             step->kind = STEP_EXCEPTION;
             step->pc = r->exception.return_address;
-            step->el = r->exception.from_el;
+            step->level = r->exception.from;
+            step->hyp_trap = r->exception.hyp_trap;
             step->cause = r->exception.cause;
             return;
         } else if (r->kind == RECORD_CONTEXT) {
@@ -206,19 +207,20 @@ Cursor list_start(const List *list)
 void step_print(const Step *step)
 {
     static const char *const causes[] = {
-        "call", "trap", "alignment", "instruction fault", "data fault",
-        "instruction debug", "data debug", "IRQ", "FIQ", "SError",
+        "SVC", "HVC", "SMC", "trap", "alignment", "instruction fault",
+        "data fault", "instruction debug", "data debug", "IRQ", "FIQ", "SError",
     };
+    const char *state = step->level.secure ? "Secure " : "";
 
     switch (step->kind) {
     case STEP_INSTRUCTION:
-        printf("#%" PRIu64 " EL%u 0x%" PRIx64 ": %0*x%s\n", step->number,
-               step->el, step->pc, 2 * step->size, step->opcode,
+        printf("#%" PRIu64 " %sEL%u 0x%" PRIx64 ": %0*x%s\n", step->number,
+               state, step->level.el, step->pc, 2 * step->size, step->opcode,
                step->failed ? " (condition failed)" : "");
         break;
     case STEP_EXCEPTION:
-        printf("%s from EL%u, to return to 0x%" PRIx64 "\n",
-               causes[step->cause], step->el, step->pc);
+        printf("%s from %sEL%u, to return to 0x%" PRIx64 "\n",
+               causes[step->cause], state, step->level.el, step->pc);
         break;
     case STEP_END:
         printf("end of the list\n");

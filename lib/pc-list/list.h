@@ -21,9 +21,10 @@ typedef struct Step {
     StepKind kind;
     uint64_t number;            /* of instructions before it */
     uint64_t pc;                /* an exception's return address */
-    unsigned el;                /* the level that an exception leaves */
+    Level level;                /* the one that an exception leaves */
     Context context;
     Cause cause;
+    bool hyp_trap;
     uint32_t opcode;
     unsigned size;
     Isa isa;

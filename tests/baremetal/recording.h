@@ -55,6 +55,7 @@ void set_options(const CsDevice *unit, uintptr_t options);
  */
 void whole_system(uintptr_t rounds);
 void quiet_system(uintptr_t rounds);    /* with no interrupts */
+extern uintptr_t first_round;           /* each round takes its own paths */
 /* The architecture's part of one round, and its exception handler */
 void system_round(uintptr_t seed);
 bool system_exception(ExceptionFrame *frame);

@@ -8,7 +8,7 @@
  */
 
 #include "recording.h"
-#include "rewrite.h"
+#include "rewrite-images.h"
 
 #define ROUNDS      (3 * VERSIONS)
 /* The first call translates, and later ones find that in QEMU's caches. */
@@ -30,7 +30,6 @@ static const Image *image;
 static unsigned right_results, arrivals;
 
 #if ARCH_BITS == 64
-extern const uint8_t image_a64[];
 static const Image images[] = { { "A64", image_a64 } };
 /* EL1 cannot run the program's own data, which EL0 can write. */
 static uint8_t *const code = (uint8_t *)WINDOW_BASE;
@@ -40,7 +39,6 @@ static void clean_line(const uint8_t *line)
     asm volatile("dc cvau, %0; dsb ish; ic ivau, %0" : : "r"(line) : "memory");
 }
 #else
-extern const uint8_t image_a32[], image_t32[];
 static const Image images[] = {
     { "A32", image_a32 }, { "T32", image_t32, true },
 };

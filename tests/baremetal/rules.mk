@@ -1,7 +1,8 @@
 # Bare-metal tests on Arm: each NAME-test.sh runs programs that are listed here.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-TESTS += $(wildcard tests/baremetal/*-test.sh)
+SLOW_TESTS += tests/baremetal/billion-test.sh
+TESTS += $(filter-out %/billion-test.sh,$(wildcard tests/baremetal/*-test.sh))
 
 $(call baremetal-program,a64,runtime,tests/baremetal/runtime.c)
 $(call baremetal-program,a32,runtime,tests/baremetal/runtime.c)
@@ -15,6 +16,8 @@ recording-program = $(call baremetal-program,$1,$2, \
 
 $(call recording-program,a64,exact)
 $(call recording-program,a32,exact)
+$(call recording-program,a64,billion)
+$(call recording-program,a32,billion)
 $(call recording-program,a64,rewrite,tests/baremetal/rewrite-images.S)
 $(call recording-program,a32,rewrite,tests/baremetal/rewrite-images.S)
 

@@ -16,6 +16,7 @@ bool system_exception(ExceptionFrame *frame)
     switch (exception_class(frame)) {
     case EC_SVC:
     case EC_HVC:
+    case EC_SMC:
         break;
     case EC_BRANCH_TARGET:
     case EC_INSTRUCTION_ABORT_LOWER:

@@ -9,6 +9,8 @@
 #define SHORTEST_TICK   2000
 #define TICK_SPREAD     8192
 
+uintptr_t first_round;
+
 static void on_timer(void)
 {
     timer_set(SHORTEST_TICK + timer_count() % TICK_SPREAD);
@@ -27,7 +29,7 @@ static void run_round(uintptr_t seed)
 void quiet_system(uintptr_t rounds)
 {
     exception_hook = system_exception;
-    for (uintptr_t round = 0; round < rounds; round++) {
+    for (uintptr_t round = first_round; round < first_round + rounds; round++) {
         run_round(round * MAX_CPUS + cpu_number() + round / 2);
     }
 }

@@ -13,7 +13,9 @@
 
 static Capture *capture;
 static Expectation expect = {
-    .view = { .levels = 0xf, .context_id = -1, .vmid = -1 },
+    .view = {
+        .levels = { ALL_LEVELS, ALL_LEVELS }, .context_id = -1, .vmid = -1,
+    },
     .cycle_threshold = 256,
     .clock = { 1, UINT64_MAX },
 };
@@ -114,8 +116,10 @@ static const GOptionEntry options[] = {
     PARSED("packets", "FILE", "The last unit's unformatted trace"),
     PARSED("edges", "near|anywhere",
            "Trace starts and ends just or anywhere outside the marks"),
-    STORED("levels", INT, &expect.view.levels, "MASK",
-           "The exception levels that are traced"),
+    STORED("levels", INT, &expect.view.levels[false], "MASK",
+           "The Non-secure exception levels that are traced"),
+    STORED("secure-levels", INT, &expect.view.levels[true], "MASK",
+           "The Secure ones, with EL3"),
     PARSED("include", "FIRST-LAST", "Only such ranges are traced"),
     PARSED("exclude", "FIRST-LAST", "This range is not traced"),
     STORED("context-id", INT64, &expect.view.context_id, "ID",

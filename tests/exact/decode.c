@@ -13,7 +13,6 @@ typedef struct Tree Tree;
 typedef struct Source {
     Tree *tree;
     void *opaque;
-    uint32_t max_read;
 } Source;
 
 struct Tree {
@@ -31,18 +30,6 @@ ocsd_trace_protocol_t unit_ocsd_protocol(const Unit *unit)
            OCSD_PROTOCOL_ETMV4I;
 }
 
-static void on_packet(const void *context, const ocsd_datapath_op_t op,
-                      const ocsd_trc_index_t offset, const void *packet,
-                      const uint32_t size, const uint8_t *bytes)
-{
-    const Source *source = context;
-
-    if (op == OCSD_OP_DATA) {
-        source->tree->latest = source->opaque;
-        source->tree->ops->packet(source->opaque, offset, packet, size);
-    }
-}
-
 static uint32_t on_read(const void *context, const ocsd_vaddr_t address,
                         const ocsd_mem_space_acc_t space, const uint8_t id,
                         const uint32_t size, uint8_t *out)
@@ -50,8 +37,7 @@ static uint32_t on_read(const void *context, const ocsd_vaddr_t address,
     Tree *tree = (Tree *)context;
     const Source *source = &tree->sources[id];
 
-    return tree->ops->read_code(source->opaque, address,
-                                MIN(size, source->max_read), out,
+    return tree->ops->read_code(source->opaque, address, size, out,
                                 &tree->cache_is_stale);
 }
 
@@ -73,6 +59,30 @@ static void add_memory(Tree *tree)
     tree->cache_is_stale = false;
 }
 
+/* The C API has no other way to make OpenCSD forget the code that it read. */
+static void empty_cache(Tree *tree)
+{
+    check(ocsd_dt_remove_mem_acc(tree->handle, 0, OCSD_MEM_SPACE_ANY));
+    add_memory(tree);
+}
+
+static void on_packet(const void *context, const ocsd_datapath_op_t op,
+                      const ocsd_trc_index_t offset, const void *packet,
+                      const uint32_t size, const uint8_t *bytes)
+{
+    const Source *source = context;
+
+    if (op == OCSD_OP_DATA) {
+        /* Each CPU has its own code, but Armv7's decoders share the cache. */
+        if (source->tree->latest != source->opaque &&
+            source->tree->ops->element) {
+            empty_cache(source->tree);
+        }
+        source->tree->latest = source->opaque;
+        source->tree->ops->packet(source->opaque, offset, packet, size);
+    }
+}
+
 static ocsd_datapath_resp_t on_element(const void *context,
                                        const ocsd_trc_index_t offset,
                                        const uint8_t id,
@@ -83,9 +93,7 @@ static ocsd_datapath_resp_t on_element(const void *context,
     tree->latest = tree->sources[id].opaque;
     tree->ops->element(tree->latest, element);
     if (tree->cache_is_stale) {
-        /* The C API has no other way to empty OpenCSD's cache of code. */
-        check(ocsd_dt_remove_mem_acc(tree->handle, 0, OCSD_MEM_SPACE_ANY));
-        add_memory(tree);
+        empty_cache(tree);
     }
     return OCSD_RESP_CONT;
 }
@@ -126,14 +134,7 @@ static void add_unit(Tree *tree, const Unit *unit, void *opaque)
     Source *source = &tree->sources[unit->trace_id % ID_COUNT];
     unsigned char id;
 
-    /*
-     * A CPU's list has only the code that it ran. The decoders for Armv7 never
-     * empty OpenCSD's cache, so reading ahead would give them another's gaps.
-     */
-    *source = (Source) {
-        tree, opaque,
-        unit_ocsd_protocol(unit) == OCSD_PROTOCOL_ETMV4I ? UINT32_MAX : 4,
-    };
+    *source = (Source) { tree, opaque };
     check(ocsd_dt_create_decoder(tree->handle, decoders[unit->protocol].name,
                                  tree->ops->element ?
                                  OCSD_CREATE_FLG_FULL_DECODER :

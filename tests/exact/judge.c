@@ -16,10 +16,14 @@
 /* How many instructions a driver may take between a mark and the switch. */
 #define EDGE_SLACK 100
 
+#define ETM3_HYP_ENTRY 3
+
 static const struct {
     uint8_t etm4, etm3;
 } exception_numbers[] = {
     [CAUSE_CALL] = { 2, 10 },
+    [CAUSE_HYPERVISOR_CALL] = { 2, ETM3_HYP_ENTRY },
+    [CAUSE_MONITOR_CALL] = { 2, 2 },
     [CAUSE_TRAP] = { 3, 9 },
     [CAUSE_ALIGNMENT] = { 10, 11 },
     [CAUSE_INSTRUCTION_FAULT] = { 11, 11 },
@@ -45,7 +49,8 @@ static void evaluate(Position *at)
 {
     at->events = 0;
     at->viewed = at->cursor.step.kind == STEP_INSTRUCTION &&
-                 view_run(&at->view, &at->cursor.step, &at->events);
+                 (at->views_all ||
+                  view_run(&at->view, &at->cursor.step, &at->events));
 }
 
 static void move(Position *at)
@@ -63,7 +68,7 @@ static void consume(Judge *judge)
         judge->ended = true;
         judge->end_number = step->number;
     }
-    for (int n = 0; n < EVENT_COUNT; n++) {
+    for (int n = 0; judge->at.events >> n; n++) {
         judge->events[n] -= judge->at.events >> n & 1;
     }
     judge->after_viewed = judge->at.viewed;
@@ -80,7 +85,8 @@ static bool exception_is_due(const Judge *judge)
     const Step *step = next_step(judge);
 
     return step->kind == STEP_EXCEPTION && judge->after_viewed &&
-           (step->cause == CAUSE_CALL || view_admits(&judge->at.view, step));
+           (step->cause <= CAUSE_MONITOR_CALL ||
+            view_admits(&judge->at.view, step));
 }
 
 static bool can_skip(const Judge *judge)
@@ -162,19 +168,38 @@ static bool isa_matches(ocsd_isa decoded, Isa isa)
     }
 }
 
+static void check_level(const Judge *judge, Level level)
+{
+    const ocsd_pe_context *traced = &judge->context;
+    bool secure = traced->security_level == ocsd_sec_secure;
+    bool hyp = traced->exception_level == ocsd_EL2;
+
+    /* OpenCSD reads these from PTM's packets, but does not pass them all on. */
+    if (judge->unit->protocol == PROTOCOL_PTM) {
+        const Packet *last = &judge->packets[(judge->packet_count - 1) %
+                                             HISTORY];
+
+        secure = !last->body.ptm.context.curr_NS;
+        hyp = last->body.ptm.context.curr_Hyp;
+    }
+    if (unit_is_etm4(judge->unit) &&
+        (!traced->el_valid || traced->exception_level != level.el)) {
+        mismatch(judge, "the trace says EL%d", traced->exception_level);
+    }
+    if (hyp != (level.el == 2)) {
+        mismatch(judge, "the trace says %sHyp mode", hyp ? "" : "not ");
+    }
+    if (secure != level.secure) {
+        mismatch(judge, "the trace says %s", secure ? "Secure" : "Non-secure");
+    }
+}
+
 static void check_context(const Judge *judge, const Step *step)
 {
     const ocsd_pe_context *traced = &judge->context;
     uint32_t vmid = view_vmid(&judge->at.view, &step->context);
 
-    if (unit_is_etm4(judge->unit) &&
-        (!traced->el_valid || traced->exception_level != step->el)) {
-        mismatch(judge, "the trace says EL%d", traced->exception_level);
-    }
-    if (unit_is_etm4(judge->unit) &&
-        traced->security_level != ocsd_sec_nonsecure) {
-        mismatch(judge, "the trace says Secure");
-    }
+    check_level(judge, step->level);
     if (unit_has_context_id(judge->unit) &&
         (!traced->ctxt_id_valid ||
          traced->context_id != step->context.el1_id)) {
@@ -262,6 +287,9 @@ static void on_range(Judge *judge, const ocsd_generic_trace_elem *range)
         mismatch(judge, "the range does not hold the instructions that ran");
     }
     judge->totals[TOTAL_INSTRUCTIONS] += count;
+    judge->totals[TOTAL_SECURE] += last.level.secure ? count : 0;
+    judge->totals[TOTAL_EL2] += last.level.el == 2 ? count : 0;
+    judge->totals[TOTAL_EL3] += last.level.el == 3 ? count : 0;
     check_atom(judge, &last, range);
     check_events(judge);
 }
@@ -282,7 +310,8 @@ static bool exception_matches(const Judge *judge,
     uint64_t pc = judge->context.bits64 ? step->pc & ~3ull : step->pc;
 
     return step->kind == STEP_EXCEPTION &&
-           has_cause(judge, exception, step->cause) &&
+           (step->hyp_trap ? exception->exception_number == ETM3_HYP_ENTRY :
+            has_cause(judge, exception, step->cause)) &&
            (!exception->excep_ret_addr || exception->en_addr == pc);
 }
 
@@ -428,6 +457,19 @@ static size_t read_rewritten_code(Judge *judge, uint64_t address, uint8_t *out)
     return sizeof(opcode);
 }
 
+/* OpenCSD does not know A32's ERET for a branch, so show it MOVS PC, LR. */
+static void respell_eret(uint8_t *code)
+{
+    uint32_t opcode;
+
+    memcpy(&opcode, code, sizeof(opcode));
+    opcode = GUINT32_FROM_LE(opcode);
+    if ((opcode & 0x0fffffff) == 0x0160006e) {
+        opcode = GUINT32_TO_LE((opcode & 0xf0000000) | 0x01b0f00e);
+        memcpy(code, &opcode, sizeof(opcode));
+    }
+}
+
 static size_t read_code(void *opaque, uint64_t address, size_t size,
                         uint8_t *out, bool *fleeting)
 {
@@ -438,7 +480,13 @@ static size_t read_code(void *opaque, uint64_t address, size_t size,
         *fleeting = true;
         return read_rewritten_code(judge, address, out);
     }
-    return list_read_code(judge->list, address, size, out);
+    size = list_read_code(judge->list, address, size, out);
+    if (!unit_is_etm4(judge->unit)) {
+        for (size_t at = -address % 4; at + 4 <= size; at += 4) {
+            respell_eret(out + at);
+        }
+    }
+    return size;
 }
 
 const DecodeOps judge_ops = { on_packet, on_element, read_code };
@@ -455,6 +503,7 @@ Judge *judge_new(const Unit *unit, const Expectation *expect, List *list)
     judge->at.cursor = list_start(list);
     judge->at.view = expect->view;
     judge->at.view.vmid_is_context = unit_vmid_is_context(unit);
+    judge->at.views_all = view_is_plain(&expect->view);
     evaluate(&judge->at);
     if (expect->edges == EDGES_ANYWHERE) {
         seek_beginning(judge, UINT64_MAX);

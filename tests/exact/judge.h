@@ -41,6 +41,9 @@ typedef enum Total {
     TOTAL_CPUS,
     TOTAL_HANDOVERS,
     TOTAL_REWRITTEN,
+    TOTAL_SECURE,
+    TOTAL_EL2,
+    TOTAL_EL3,
     TOTAL_COUNT
 } Total;
 
@@ -48,7 +51,7 @@ typedef enum Total {
 typedef struct Position {
     Cursor cursor;
     View view;
-    bool viewed;
+    bool views_all, viewed;
     unsigned events;
 } Position;
 
@@ -84,6 +87,7 @@ typedef struct Judge {
     int events[EVENT_COUNT];    /* in the trace, less those in the list */
 
     uint64_t uncounted;         /* instructions since the last cycle count */
+    bool count_may_wait;
     uint64_t timestamp;
     GArray *ordered;
     unsigned unstamped;         /* the first of them that lacks "after" */

@@ -14,7 +14,7 @@
 static const char *const total_names[TOTAL_COUNT] = {
     "instructions", "skipped", "gaps", "exceptions", "irqs", "failed",
     "contexts", "cycles", "timestamps", "events", "bytes", "cpus", "handovers",
-    "rewritten",
+    "rewritten", "secure", "el2", "el3",
 };
 
 static size_t oldest(size_t count)

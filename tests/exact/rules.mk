@@ -4,7 +4,8 @@
 CHECK_PACKAGES += libopencsd-dev
 CHECK_NEEDS += build/tests/exact-check
 
-EXACT_CC = $(CC) $(CFLAGS) $(WARNINGS) -Wno-missing-field-initializers \
+# The checker spends its time in small functions of several files.
+EXACT_CC = $(CC) $(CFLAGS) -flto $(WARNINGS) -Wno-missing-field-initializers \
 	-D_GNU_SOURCE -I. $$(pkg-config --cflags glib-2.0)
 EXACT_LIBS = $$(pkg-config --libs glib-2.0) -lopencsd_c_api
 exact-objects = $(patsubst %,build/obj/tests/exact/%.o,$1)
@@ -17,7 +18,7 @@ build/tests/exact-check: $(call exact-objects,capture perf-data decode) \
 		$(call exact-objects,check judge report timing view) \
 		build/obj/tool/lib/pc-list/list.o
 	@mkdir -p $(@D)
-	$(CC) $^ $(EXACT_LIBS) -o $@
+	$(CC) $(CFLAGS) -flto $^ $(EXACT_LIBS) -o $@
 
 EXACT_WORKLOAD := tests/exact/workload/linux
 EXACT_WORKLOADS := $(patsubst %,build/guest/%/$(EXACT_WORKLOAD),arm64 armhf)

@@ -25,7 +25,7 @@ void timing_instruction(Judge *judge, const Step *step)
 
 void timing_before_range(Judge *judge)
 {
-    if (unit_counts_cycles(judge->unit) &&
+    if (unit_counts_cycles(judge->unit) && !judge->count_may_wait &&
         judge->uncounted >= judge->expect->cycle_threshold) {
         mismatch(judge, "%" PRIu64 " instructions have had no cycle count",
                  judge->uncounted);
@@ -71,9 +71,18 @@ static void on_timestamp(Judge *judge, uint64_t time)
 
 void timing_element(Judge *judge, const ocsd_generic_trace_elem *element)
 {
+    bool ptm = judge->unit->protocol == PROTOCOL_PTM;
+
+    /* PTM's waypoint update has no room for a count, so the next one has it. */
+    if (element->elem_type == OCSD_GEN_TRC_ELEM_INSTR_RANGE) {
+        judge->count_may_wait = ptm && element->last_i_type == OCSD_INSTR_OTHER;
+    }
     if (element->elem_type == OCSD_GEN_TRC_ELEM_TIMESTAMP) {
-        /* Any count that comes with it repeats what the others say. */
         on_timestamp(judge, element->timestamp);
+        /* In the other protocols, its count repeats what the others say. */
+        if (ptm && element->has_cc) {
+            on_cycle_count(judge, element->cycle_count);
+        }
     } else if (element->elem_type == OCSD_GEN_TRC_ELEM_NO_SYNC) {
         timing_before_range(judge);
         judge->uncounted = 0;

@@ -69,9 +69,22 @@ uint32_t view_vmid(const View *view, const Context *context)
     return view->vmid_is_context ? context->el2_id : context->vmid;
 }
 
+bool view_is_plain(const View *view)
+{
+    bool triggers = view->start.used || view->stop.used;
+
+    for (int n = 0; n < EVENT_COUNT; n++) {
+        triggers |= view->events[n].used;
+    }
+    return !triggers && !view->include && !view->exclude &&
+           (view->levels[false] & view->levels[true]) == ALL_LEVELS &&
+           view->context_id < 0 && view->vmid < 0;
+}
+
 bool view_admits(const View *view, const Step *step)
 {
-    return !view->stopped && (view->levels >> step->el & 1) &&
+    return !view->stopped &&
+           (view->levels[step->level.secure] >> step->level.el & 1) &&
            (!view->include || in_ranges(view->include, step->pc)) &&
            (!view->exclude || !in_ranges(view->exclude, step->pc)) &&
            (view->context_id < 0 || view->context_id == step->context.el1_id) &&

@@ -1,5 +1,5 @@
 /*
- * AArch64: the exception vectors of EL1 and EL2
+ * AArch64: the exception vectors of every level
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -60,7 +60,10 @@ save_and_handle:
         tbnz    x1, #3, 1f
         handle_at 1
         b       2f
-1:      handle_at 2
+1:      tbnz    x1, #2, 3f
+        handle_at 2
+        b       2f
+3:      handle_at 3
 2:      each_pair ldp
         ldr     x30, [sp, #FRAME_X30]
         ldp     x0, x1, [sp]

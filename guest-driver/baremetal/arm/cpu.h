@@ -1,7 +1,8 @@
 /*
  * The Arm CPU and the virt machine around it, in AArch64 and AArch32
  *
- * main() runs on CPU 0 at EL1, with the MMU on and interrupts masked.
+ * main() runs on CPU 0 at EL1, with the MMU on and interrupts masked. With
+ * secure=on, which needs one CPU, it runs at EL3: in AArch64, with no MMU.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -24,6 +24,7 @@ static inline bool returns_from_exception(Isa isa, uint32_t opcode)
             return (opcode & 0xfe50ffff) == 0xf8100a00; /* RFE */
         }
         return (opcode & 0x0c10f000) == 0x0010f000 ||   /* SUBS PC and kin */
+               (opcode & 0x0fffffff) == 0x0160006e ||   /* ERET */
                (opcode & 0x0e508000) == 0x08508000;     /* LDM {PC}^ */
     case ISA_T32:
         return (opcode & 0xff00ffff) == 0x8f00f3de ||   /* SUBS PC */

@@ -24,23 +24,38 @@
 #define A32_VECTORS_SIZE    0x20
 #define A32_HIGH_VECTORS    0xffff0000
 #define SCTLR_HIGH_VECTORS  (1 << 13)
+#define SCR_NON_SECURE      (1 << 0)
+#define SCR_SECURE_EL2      (1 << 18)
+#define FAULT_DEBUG         0x22
+#define PSR_MODE            0x1f
 #define PSR_AARCH32         (1 << 4)
 #define PSR_THUMB           (1 << 5)
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
 
+enum {
+    MODE_USER = 0x10, MODE_FIQ, MODE_IRQ, MODE_SUPERVISOR, MODE_MONITOR = 0x16,
+    MODE_ABORT, MODE_HYP = 0x1a, MODE_UNDEFINED,
+};
+
 typedef enum Register {
-    PC, CPSR, SCTLR, CONTEXTIDR_EL1, CONTEXTIDR_EL2, VTTBR_EL2,
+    PC, CPSR, SCR, SCTLR, CONTEXTIDR_EL1, CONTEXTIDR_EL2, VTTBR_EL2,
     VBAR_EL1, ELR_EL1, ESR_EL1, SPSR_EL1,
     VBAR_EL2, ELR_EL2, ESR_EL2, SPSR_EL2,
-    A32_LR, REGISTER_COUNT
+    VBAR_EL3, ELR_EL3, ESR_EL3, SPSR_EL3,
+    /* Only a 32-bit CPU has these. */
+    A32_LR, SCTLR_S, CONTEXTIDR_S, VBAR_S, MVBAR, HIFAR,
+    A32_SCR, A32_VTTBR, REGISTER_COUNT
 } Register;
 
 static const char *const register_names[REGISTER_COUNT] = {
-    "pc", "cpsr", "SCTLR", "CONTEXTIDR_EL1", "CONTEXTIDR_EL2", "VTTBR_EL2",
+    "pc", "cpsr", "SCR_EL3", "SCTLR", "CONTEXTIDR_EL1", "CONTEXTIDR_EL2",
+    "VTTBR_EL2",
     "VBAR", "ELR_EL1", "ESR_EL1", "SPSR_EL1",
     "VBAR_EL2", "ELR_EL2", "ESR_EL2", "SPSR_EL2",
-    "lr",
+    "VBAR_EL3", "ELR_EL3", "ESR_EL3", "SPSR_EL3",
+    "lr", "SCTLR_S", "CONTEXTIDR_S", "VBAR_S", "MVBAR", "HIFAR",
+    "SCR", "VTTBR",
 };
 
 typedef struct Instruction {
@@ -53,6 +68,7 @@ typedef struct Block {
     uint32_t id;
     Isa isa;
     uint64_t translated_at;
+    Level level;                /* when it was translated */
     bool opens, closes;
     unsigned described_in[MAX_CPUS];    /* the window, for each CPU's file */
     unsigned count;
@@ -63,10 +79,11 @@ typedef struct Cpu {
     struct qemu_plugin_register *registers[REGISTER_COUNT];
     GByteArray *buffer;
     FILE *file;
+    char file_buffer[1 << 16];
     unsigned window;
     const Block *block;         /* the one that is running, and where */
     uint64_t pc;
-    unsigned el;
+    Level level;
     Context context;
 } Cpu;
 
@@ -105,7 +122,7 @@ static bool has_aarch64(const Cpu *cpu)
 
 static void put(Cpu *cpu, Record record)
 {
-    if (fwrite(&record, sizeof(record), 1, cpu->file) != 1) {
+    if (fwrite_unlocked(&record, sizeof(record), 1, cpu->file) != 1) {
         fail(prefix);
     }
 }
@@ -113,26 +130,49 @@ static void put(Cpu *cpu, Record record)
 static void put_block(Cpu *cpu, unsigned completed)
 {
     put(cpu, (Record) {
-        RECORD_BLOCK, .block = { cpu->pc, cpu->block->id, completed, cpu->el }
+        RECORD_BLOCK,
+        .block = { cpu->pc, cpu->block->id, completed, cpu->level }
     });
 }
 
-static unsigned level_in(uint64_t psr, bool aarch32)
+static bool is_secure_below_el3(Cpu *cpu)
 {
-    if (!aarch32) {
-        return psr >> 2 & 3;
-    }
-    return (psr & 0xf) == 0 ? 0 : (psr & 0xf) == 0xa ? 2 : 1;
+    return cpu->registers[SCR] && !(read_register(cpu, SCR) & SCR_NON_SECURE);
+}
+
+static Level level_in(Cpu *cpu, uint64_t psr)
+{
+    unsigned mode = psr & PSR_MODE;
+    bool secure = is_secure_below_el3(cpu);
+    unsigned el = !(psr & PSR_AARCH32) ? psr >> 2 & 3 :
+                  mode == MODE_USER ? 0 : mode == MODE_HYP ? 2 :
+                  mode == MODE_MONITOR || (secure && !has_aarch64(cpu)) ? 3 : 1;
+
+    return (Level) { el, secure || el == 3 };
+}
+
+static Level current_level(Cpu *cpu, Isa isa)
+{
+    return level_in(cpu, isa == ISA_A32_OR_T32 ? MODE_USER :
+                         read_register(cpu, CPSR));
 }
 
 static Cause syndrome_cause(uint64_t syndrome)
 {
     switch (syndrome >> 26 & 0x3f) {
-    case 0x11 ... 0x13:
-    case 0x15 ... 0x17:
+    case 0x11:
+    case 0x15:
         return CAUSE_CALL;
+    case 0x12:
+    case 0x16:
+        return CAUSE_HYPERVISOR_CALL;
+    case 0x13:
+    case 0x17:
+        return CAUSE_MONITOR_CALL;
     case 0x20 ... 0x21:
-        return CAUSE_INSTRUCTION_FAULT;
+        /* Armv7 has no class for a BKPT. */
+        return (syndrome & 0x3f) == FAULT_DEBUG ? CAUSE_INSTRUCTION_DEBUG :
+               CAUSE_INSTRUCTION_FAULT;
     case 0x22:
     case 0x26:
         return CAUSE_ALIGNMENT;
@@ -154,62 +194,109 @@ static bool find_a64_exception(Cpu *cpu, uint64_t pc, unsigned el, Record *out)
     static const Cause asynchronous[] = {
         [1] = CAUSE_IRQ, CAUSE_FIQ, CAUSE_SYSTEM_ERROR,
     };
-    int bank = el == 2 ? VBAR_EL2 - VBAR_EL1 : 0;
+    unsigned bank = (el - 1) * (VBAR_EL2 - VBAR_EL1);
     unsigned slot = pc / A64_VECTOR_SIZE % 4;
-    uint64_t psr;
 
     if (pc % A64_VECTOR_SIZE ||
         pc - read_register(cpu, VBAR_EL1 + bank) >= A64_VECTORS_SIZE) {
         return false;
     }
-    psr = read_register(cpu, SPSR_EL1 + bank);
-    out->exception.from_el = level_in(psr, psr & PSR_AARCH32);
+    out->exception.from = level_in(cpu, read_register(cpu, SPSR_EL1 + bank));
     out->exception.return_address = read_register(cpu, ELR_EL1 + bank);
     out->exception.cause = slot ? asynchronous[slot] :
         syndrome_cause(read_register(cpu, ESR_EL1 + bank));
     return true;
 }
 
-static bool find_a32_exception(Cpu *cpu, uint64_t pc, const Instruction *last,
-                               Record *out)
+static uint64_t a32_vectors(Cpu *cpu, unsigned mode, Level level)
 {
+    if (mode == MODE_HYP || mode == MODE_MONITOR) {
+        return read_register(cpu, mode == MODE_HYP ? VBAR_EL2 : MVBAR);
+    }
+    if (read_register(cpu, level.secure ? SCTLR_S : SCTLR) &
+        SCTLR_HIGH_VECTORS) {
+        return A32_HIGH_VECTORS;
+    }
+    return read_register(cpu, level.secure ? VBAR_S : VBAR_EL1);
+}
+
+/*
+ * ELR_hyp is out of reach, so this is wrong for an interrupt that comes
+ * straight after a taken branch.
+ */
+static uint64_t hyp_return_address(Cpu *cpu, Cause cause,
+                                   const Instruction *last)
+{
+    if (cause == CAUSE_INSTRUCTION_FAULT) {
+        return read_register(cpu, HIFAR);
+    }
+    return cpu->pc + last->offset +
+           (cause <= CAUSE_HYPERVISOR_CALL || cause >= CAUSE_IRQ ? last->size :
+            0);
+}
+
+static bool find_a32_exception(Cpu *cpu, uint64_t pc, Level level,
+                               const Instruction *last, Record *out)
+{
+    enum { SLOT_HYP_TRAP = 5 };
     static const struct {
         Cause cause;
         uint8_t mode, lr_offset;
     } vectors[A32_VECTORS_SIZE / 4] = {
-        [1] = { CAUSE_TRAP, 0x1b, 4 },
-        [2] = { CAUSE_CALL, 0x13, 0 },
-        [3] = { CAUSE_INSTRUCTION_FAULT, 0x17, 4 },
-        [4] = { CAUSE_DATA_FAULT, 0x17, 8 },
-        [6] = { CAUSE_IRQ, 0x12, 4 },
-        [7] = { CAUSE_FIQ, 0x11, 4 },
+        [1] = { CAUSE_TRAP, MODE_UNDEFINED, 4 },
+        [2] = { CAUSE_CALL, MODE_SUPERVISOR, 0 },
+        [3] = { CAUSE_INSTRUCTION_FAULT, MODE_ABORT, 4 },
+        [4] = { CAUSE_DATA_FAULT, MODE_ABORT, 8 },
+        [SLOT_HYP_TRAP] = { CAUSE_TRAP, MODE_HYP },
+        [6] = { CAUSE_IRQ, MODE_IRQ, 4 },
+        [7] = { CAUSE_FIQ, MODE_FIQ, 4 },
     };
     unsigned slot = pc % A32_VECTORS_SIZE / 4;
-    uint64_t base = read_register(cpu, SCTLR) & SCTLR_HIGH_VECTORS ?
-                    A32_HIGH_VECTORS : read_register(cpu, VBAR_EL1);
+    Cause cause = vectors[slot].cause;
+    unsigned mode;
 
-    if (pc - base >= A32_VECTORS_SIZE ||
-        vectors[slot].mode != (read_register(cpu, CPSR) & 0x1f)) {
+    if (!slot || pc % 4) {
         return false;
     }
-    out->exception.cause = vectors[slot].cause;
+    mode = read_register(cpu, CPSR) & PSR_MODE;
+    if ((mode != vectors[slot].mode && mode != MODE_HYP &&
+         mode != MODE_MONITOR) ||
+        pc - a32_vectors(cpu, mode, level) >= A32_VECTORS_SIZE) {
+        return false;
+    }
+    if (mode == MODE_HYP) {
+        if (cause < CAUSE_IRQ) {
+            cause = syndrome_cause(read_register(cpu, ESR_EL2));
+        }
+        out->exception.return_address = hyp_return_address(cpu, cause, last);
+        out->exception.hyp_trap = slot == SLOT_HYP_TRAP;
+    } else {
+        out->exception.return_address = cause == CAUSE_TRAP ?
+            cpu->pc + last->offset :
+            read_register(cpu, A32_LR) - vectors[slot].lr_offset;
+    }
+    out->exception.cause = mode == MODE_MONITOR && cause == CAUSE_CALL ?
+                           CAUSE_MONITOR_CALL : cause;
     /* The SPSR is out of reach. A return has most likely gone to EL0. */
-    out->exception.from_el =
-        returns_from_exception(cpu->block->isa, last->opcode) ? 0 : cpu->el;
-    out->exception.return_address = vectors[slot].cause == CAUSE_TRAP ?
-        cpu->pc + last->offset :
-        read_register(cpu, A32_LR) - vectors[slot].lr_offset;
+    out->exception.from = cpu->level;
+    if (returns_from_exception(cpu->block->isa, last->opcode)) {
+        out->exception.from.el = 0;
+    }
     return true;
 }
 
-static void update_context(Cpu *cpu)
+static void update_context(Cpu *cpu, Level level)
 {
+    bool banked = level.secure && !has_aarch64(cpu);
     Context now = {
-        .el1_id = read_register(cpu, CONTEXTIDR_EL1),
-        .el2_id = read_register(cpu, CONTEXTIDR_EL2),
-        .vmid = read_register(cpu, VTTBR_EL2) >> 48,
+        .el1_id = read_register(cpu, banked ? CONTEXTIDR_S : CONTEXTIDR_EL1),
     };
 
+    if (!is_secure_below_el3(cpu) ||
+        (read_register(cpu, SCR) & SCR_SECURE_EL2)) {
+        now.el2_id = read_register(cpu, CONTEXTIDR_EL2);
+        now.vmid = read_register(cpu, VTTBR_EL2) >> 48;
+    }
     if (memcmp(&now, &cpu->context, sizeof(now))) {
         cpu->context = now;
         put(cpu, (Record) { RECORD_CONTEXT, .context = now });
@@ -217,13 +304,13 @@ static void update_context(Cpu *cpu)
 }
 
 /* Now that the CPU has gone on to @pc, say how its last block ended. */
-static void finish_block(Cpu *cpu, unsigned count, uint64_t pc, unsigned el)
+static void finish_block(Cpu *cpu, unsigned count, uint64_t pc, Level level)
 {
     const Instruction *last = &cpu->block->instructions[count - 1];
     Record exception = { RECORD_EXCEPTION };
-    bool taken = el > 0 && (has_aarch64(cpu) ?
-                            find_a64_exception(cpu, pc, el, &exception) :
-                            find_a32_exception(cpu, pc, last, &exception));
+    bool taken = level.el > 0 &&
+        (has_aarch64(cpu) ? find_a64_exception(cpu, pc, level.el, &exception) :
+         find_a32_exception(cpu, pc, level, last, &exception));
     uint64_t resume = taken ? exception.exception.return_address : pc;
     bool synchronous = taken && exception.exception.cause < CAUSE_IRQ;
 
@@ -239,13 +326,14 @@ static void finish_block(Cpu *cpu, unsigned count, uint64_t pc, unsigned el)
     if (taken) {
         put(cpu, exception);
     }
-    if (taken || el != cpu->el ||
+    if (taken || level.el != cpu->level.el ||
+        level.secure != cpu->level.secure ||
         synchronizes_context(cpu->block->isa, last->opcode)) {
-        update_context(cpu);
+        update_context(cpu, level);
     }
 }
 
-static void switch_window(Cpu *cpu, unsigned window)
+static void switch_window(Cpu *cpu, unsigned window, Level level)
 {
     if (cpu->file && fclose(cpu->file)) {
         fail(prefix);
@@ -260,8 +348,9 @@ static void switch_window(Cpu *cpu, unsigned window)
         if (!cpu->file) {
             fail(name);
         }
+        setvbuf(cpu->file, cpu->file_buffer, _IOFBF, sizeof(cpu->file_buffer));
         cpu->context = (Context) {};
-        update_context(cpu);
+        update_context(cpu, level);
     }
 }
 
@@ -281,8 +370,9 @@ static void on_block(unsigned index, void *opaque)
 {
     Block *block = opaque;
     Cpu *cpu = &cpus[index];
-    unsigned window = g_atomic_int_get(&open_window), el = 0;
+    unsigned window = g_atomic_int_get(&open_window);
     uint64_t pc = block->translated_at;
+    Level level = block->level;
 
     if (block->opens && !window) {
         window = ++window_count;
@@ -294,13 +384,16 @@ static void on_block(unsigned index, void *opaque)
     /* One translation serves every virtual address of its code. */
     if (block->isa != ISA_A32_OR_T32) {
         pc = read_register(cpu, PC);
-        el = level_in(read_register(cpu, CPSR), block->isa != ISA_A64);
+    }
+    /* It serves one level only, but may serve both Security states. */
+    if (cpu->registers[SCR]) {
+        level = current_level(cpu, block->isa);
     }
     if (cpu->file) {
-        finish_block(cpu, qemu_plugin_u64_get(started, index), pc, el);
+        finish_block(cpu, qemu_plugin_u64_get(started, index), pc, level);
     }
     if (window != cpu->window) {
-        switch_window(cpu, window);
+        switch_window(cpu, window, level);
     }
     if (cpu->file && block->described_in[index] != window) {
         block->described_in[index] = window;
@@ -308,7 +401,7 @@ static void on_block(unsigned index, void *opaque)
     }
     cpu->block = block;
     cpu->pc = pc;
-    cpu->el = el;
+    cpu->level = level;
     if (block->closes) {
         g_atomic_int_set(&open_window, 0);
     }
@@ -356,6 +449,7 @@ static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
     block->count = count;
     block->translated_at = qemu_plugin_tb_vaddr(tb);
     block->isa = current_isa(cpu, block->translated_at);
+    block->level = current_level(cpu, block->isa);
     qemu_plugin_register_vcpu_tb_exec_cb(tb, on_block, QEMU_PLUGIN_CB_R_REGS,
                                          block);
 
@@ -411,6 +505,10 @@ static void on_cpu_init(qemu_plugin_id_t id, unsigned index)
                 cpus[index].registers[reg] = found->handle;
             }
         }
+    }
+    if (!has_aarch64(&cpus[index])) {
+        cpus[index].registers[SCR] = cpus[index].registers[A32_SCR];
+        cpus[index].registers[VTTBR_EL2] = cpus[index].registers[A32_VTTBR];
     }
     thread_cpu = &cpus[index];
 }
