@@ -29,7 +29,17 @@ typedef enum FlowMode {
     FLOW_MODE_INSTRUCTIONS,
     /* An entry for each branch, from which every address follows. */
     FLOW_MODE_BLOCKS,
+
+    /*
+     * A64 only: one or both of these, added to FLOW_MODE_ATOMS, have the CPU
+     * check its FlowLimits at each branch.
+     */
+    FLOW_MODE_BUDGET = 4,
+    FLOW_MODE_RANGE = 8,
 } FlowMode;
+
+#define FLOW_MODE_LIMITED (FLOW_MODE_BUDGET | FLOW_MODE_RANGE)
+#define FLOW_A64_SIZE 4
 
 /*
  * Atoms and steps are shifted into a word from the right, so the oldest lies
@@ -47,6 +57,7 @@ typedef enum FlowMode {
 #define FLOW_INDIRECT 2         /* taken, to where only the trace can tell */
 #define FLOW_LINK 4             /* taken, as a call */
 #define FLOW_WAYPOINT 8         /* FLOW_MODE_BLOCKS: it is a branch */
+#define FLOW_PERIOD 16          /* it has spent the budget; see FlowLimits */
 
 typedef struct FlowEntry {
     union {
@@ -56,10 +67,36 @@ typedef struct FlowEntry {
     };
     uint64_t target;            /* the next instruction to run */
     uint32_t flags;
+    uint32_t excess;            /* FLOW_PERIOD: bytes run past the budget */
 } FlowEntry;
 
 /* The most entries that are handed over at once. */
 #define FLOW_MAX_BATCH 128
+
+/*
+ * How far the CPU may run with nothing but atoms to show for it. It reports its
+ * progress at the first waypoint that reaches a limit. Zeroed, that is the next
+ * one, as it is after each break.
+ */
+typedef struct FlowLimits {
+    uint64_t low;               /* FLOW_MODE_RANGE: the lowest address */
+    uint64_t high;              /* and just past the highest */
+    uint32_t budget;            /* FLOW_MODE_BUDGET: bytes of instructions */
+    /*
+     * If not 0, a waypoint that only spends the budget may instead end an entry
+     * with FLOW_PERIOD. This is then the new budget.
+     */
+    uint32_t period;
+} FlowLimits;
+
+/* Where a CPU with limits has got to, after the entries in its log. */
+typedef struct FlowProgress {
+    uint64_t atoms;             /* those of the blocks before this one */
+    uint64_t end;               /* just past the last instruction that ran */
+    int64_t excess;             /* those bytes, less the budget */
+    uint64_t target;            /* with FLOW_WAYPOINT */
+    unsigned flags;
+} FlowProgress;
 
 typedef struct FlowContext {
     uint32_t context_id;
@@ -107,7 +144,8 @@ typedef struct FlowBreak {
     FlowException exception;
     /*
      * Just past the last instruction that ran, which for an exception is its
-     * return address. For an ERET, only A64 in FLOW_MODE_BLOCKS gives it.
+     * return address. For an ERET, only A64 gives it, and not in plain
+     * FLOW_MODE_ATOMS.
      */
     uint64_t end;
     /* AArch32: that instruction's size, or 0 if it was a waypoint. */

@@ -9,8 +9,9 @@ set -euo pipefail
 # A layer, and those below it that it may include besides itself and lib/.
 declare -A may_include=(
     [lib]=''
-    [target-arm]=''
-    [target-ppc]=''
+    [accel]=''
+    [target-arm]='accel'
+    [target-ppc]='accel'
     [hw/hwtrace]=''
     [hw/coresight]='target-arm hw/hwtrace'
     [hw/coresight/board]='target-arm hw/hwtrace hw/coresight'
@@ -43,6 +44,7 @@ module_of() {
 # resolve FILE NAME: sets $header to our file that FILE includes so, if any.
 resolve() {
     local name=$2
+    name=${name/#accel\/tcg\/hwtrace\//accel/}
     name=${name/#target\/arm\/hwtrace\//target-arm/}
     name=${name/#target\/ppc\/imc\//target-ppc/}
     for header in "${1%/*}/$name" "$name" "${name/#imc\//target-ppc/}"; do
@@ -78,7 +80,7 @@ while IFS=: read -r file line text; do
     module_of "$header"
     edges+=" $module"$'\n'
 done < <(grep -rnE --include='*.[chS]' --include='*.inc' '^#include "' \
-    lib target-* hw tools guest-driver)
+    lib accel target-* hw tools guest-driver)
 
 [ -n "$edges" ] || complain "found no #include to check"
 tsort <<< "$edges" > /dev/null || complain "those modules include each other"

@@ -15,6 +15,7 @@ origin="$pristine $(cat "$pristine/VERSION")"
 # Our path, and its place in QEMU's tree.
 links='
 lib                 lib
+accel               accel/tcg/hwtrace
 hw/hwtrace          hw/hwtrace
 hw/coresight        hw/coresight
 hw/hwtrace/coresight.json qapi/coresight.json

@@ -19,6 +19,7 @@ for file in "$@"; do
     esac
     case $file in
     lib/*.c | tools/*.c) plain_sources+=("$file") ;;
+    accel/*.c) qemu_sources+=("build/qemu-src/accel/tcg/hwtrace/${file#*/}") ;;
     hw/*.c) qemu_sources+=("build/qemu-src/$file") ;;
     target-arm/*.c) qemu_sources+=("build/qemu-src/target/arm/hwtrace/${file#*/}") ;;
     target-ppc/*.c) qemu_sources+=("build/qemu-src/target/ppc/imc/${file#*/}") ;;

@@ -15,17 +15,38 @@ typedef struct ARMTracePort ARMTracePort;
 /* A WFI keeps the size before its own above these bits, in case it traps. */
 #define ARM_TRACE_SIZE_BITS 8
 
-/* Only the CPU's own thread touches this while the machine runs. */
-typedef struct ARMTraceState {
+/* What translated code keeps of the flow of execution. */
+typedef struct ARMTraceCursor {
     /*
      * The atoms or steps that are not yet in the log, with every bit inverted:
      * a taken branch, the commoner kind, is then a bare shift.
      */
     int64_t inverted_atoms;
     struct FlowEntry *next;         /* the log's first free entry */
-    struct FlowEntry *limit;        /* where the log counts as full */
+    struct FlowEntry *full;         /* where the log counts as full */
     uint64_t end;                   /* see FlowBreak */
-    uint32_t last_size;             /* likewise */
+    /* Where the budget will be spent, if no branch is taken before. */
+    uint64_t deadline;
+    uint64_t low;                   /* see FlowLimits */
+    uint64_t high;
+    uint32_t period;
+    uint32_t last_size;             /* see FlowBreak */
+} ARMTraceCursor;
+
+/*
+ * Of the cursors, only one is used: that which is clear of the fields that TBs
+ * keep reading, wherever QEMU puts this state. See HOST_ALIAS_PERIOD.
+ */
+#define ARM_TRACE_CURSORS 16
+#define ARM_TRACE_HOT_FIELDS offsetof(CPUARMState, elr_el)
+#define ARM_TRACE_CURSOR                                                    \
+    hwtrace.cursors[DIV_ROUND_UP(ARM_TRACE_HOT_FIELDS -                     \
+                                     offsetof(CPUARMState, hwtrace.cursors), \
+                                 sizeof(ARMTraceCursor)) % ARM_TRACE_CURSORS]
+
+/* Only the CPU's own thread touches this while the machine runs. */
+typedef struct ARMTraceState {
+    ARMTraceCursor cursors[ARM_TRACE_CURSORS];
     uint8_t mode;                   /* a FlowMode, copied into the TB flags */
     bool active;                    /* a trace unit is following the CPU */
     ARMTracePort *port;             /* NULL if it has none */

@@ -11,7 +11,6 @@
 #include "qemu/main-loop.h"
 #include "port-internal.h"
 #include "internals.h"
-#include "jump-cache.h"
 
 #define HELPER_H "target/arm/hwtrace/helper-defs.h"
 #include "exec/helper-proto.h.inc"
@@ -28,138 +27,158 @@ static uint64_t arm_trace_current_address(CPUARMState *env)
     return is_a64(env) ? env->pc & ~3ULL : arm_trace_a32_address(env);
 }
 
-static void arm_trace_hand_over(ARMTraceState *state, bool current)
+static ARMTraceCursor *arm_trace_cursor(CPUARMState *env)
 {
-    ARMTracePort *port = state->port;
-    size_t count = state->next - port->log;
-
-    state->next = port->log;
-    port->ops->log(port->unit, port->log, count, current);
+    return &env->ARM_TRACE_CURSOR;
 }
 
-static inline uint64_t arm_trace_pending_atoms(const ARMTraceState *state)
+/* Empty the log, and return how many entries it had. */
+static size_t arm_trace_take_log(CPUARMState *env)
 {
-    return ~state->inverted_atoms;
+    ARMTraceCursor *cursor = arm_trace_cursor(env);
+    size_t count = cursor->next - env->hwtrace.port->log;
+
+    cursor->next -= count;
+    return count;
 }
 
-static inline void arm_trace_append(ARMTraceState *state, uint64_t atoms,
-                                    uint64_t target, unsigned flags)
+static void arm_trace_hand_over(CPUARMState *env, bool current)
 {
-    FlowEntry *entry = state->next++;
+    ARMTracePort *port = env->hwtrace.port;
 
-    entry->atoms = atoms;
+    port->ops->log(port->unit, port->log, arm_trace_take_log(env), current);
+}
+
+static uint64_t arm_trace_take_atoms(ARMTraceCursor *cursor)
+{
+    uint64_t atoms = ~cursor->inverted_atoms;
+
+    cursor->inverted_atoms = ~FLOW_EMPTY;
+    return atoms;
+}
+
+static FlowEntry *arm_trace_append(ARMTraceCursor *cursor, uint64_t target,
+                                   unsigned flags)
+{
+    FlowEntry *entry = cursor->next++;
+
+    entry->atoms = arm_trace_take_atoms(cursor);
     entry->target = target;
     entry->flags = flags;
-    state->inverted_atoms = ~FLOW_EMPTY;
+    return entry;
 }
 
-static inline void arm_trace_hand_over_if_full(ARMTraceState *state)
+static void arm_trace_hand_over_if_full(CPUARMState *env)
 {
-    if (unlikely(state->next >= state->limit)) {
-        arm_trace_hand_over(state, true);
+    ARMTraceCursor *cursor = arm_trace_cursor(env);
+
+    if (unlikely(cursor->next >= cursor->full)) {
+        arm_trace_hand_over(env, true);
     }
 }
 
 void HELPER(trace_make_room)(CPUARMState *env)
 {
-    ARMTraceState *state = &env->hwtrace;
+    ARMTraceCursor *cursor = arm_trace_cursor(env);
 
-    if (arm_trace_pending_atoms(state) != FLOW_EMPTY) {
-        arm_trace_append(state, arm_trace_pending_atoms(state),
-                         arm_trace_current_address(env), 0);
+    if (cursor->inverted_atoms != ~FLOW_EMPTY) {
+        arm_trace_append(cursor, arm_trace_current_address(env), 0);
     }
-    arm_trace_hand_over_if_full(state);
+    arm_trace_hand_over_if_full(env);
+}
+
+/* What is logged must not depend on which TBs are cached. */
+void HELPER(trace_make_room_if_full)(CPUARMState *env)
+{
+    ARMTraceCursor *cursor = arm_trace_cursor(env);
+
+    if (cursor->inverted_atoms >= 0 || cursor->next >= cursor->full) {
+        helper_trace_make_room(env);
+    }
 }
 
 void HELPER(trace_entry)(CPUARMState *env, uint32_t flags)
 {
-    ARMTraceState *state = &env->hwtrace;
-
-    arm_trace_append(state, arm_trace_pending_atoms(state),
-                     arm_trace_current_address(env), flags);
-    arm_trace_hand_over_if_full(state);
+    arm_trace_append(arm_trace_cursor(env), arm_trace_current_address(env),
+                     flags);
+    arm_trace_hand_over_if_full(env);
 }
 
-/* Out of line, so that the branches' helpers need no stack frame. */
-static __attribute__((noinline))
-const void *arm_trace_make_room_and_jump(CPUARMState *env)
+static void arm_trace_set_limits(ARMTraceCursor *cursor, uint64_t address,
+                                 FlowLimits limits)
 {
-    helper_trace_make_room(env);
-    return helper_lookup_tb_ptr(env);
+    cursor->deadline = address + limits.budget;
+    cursor->low = limits.low;
+    cursor->high = limits.high;
+    cursor->period = limits.period;
 }
 
-/* Each of these two records a taken branch, and tells if room is left. */
-static inline bool arm_trace_log_far(ARMTraceState *state)
+/* The CPU has gone from @end to @target. Any atom for that is left out. */
+static void arm_trace_report_progress(CPUARMState *env, uint64_t end,
+                                      uint64_t target, unsigned flags)
 {
-    state->inverted_atoms *= 2;
-    return state->inverted_atoms < 0;
+    ARMTracePort *port = env->hwtrace.port;
+    ARMTraceCursor *cursor = arm_trace_cursor(env);
+    FlowProgress progress = {
+        .atoms = arm_trace_take_atoms(cursor),
+        .end = end,
+        .excess = target - cursor->deadline,
+        .target = target,
+        .flags = flags,
+    };
+
+    arm_trace_set_limits(cursor, target,
+                         port->ops->catch_up(port->unit, port->log,
+                                             arm_trace_take_log(env),
+                                             &progress));
 }
 
-static inline bool arm_trace_log_indirect(ARMTraceState *state, uint64_t target)
+/* A branch in a limited mode has its atom, and needs more than that. */
+void HELPER(trace_limit)(CPUARMState *env, uint64_t end, uint32_t flags)
 {
-    arm_trace_append(state, arm_trace_pending_atoms(state) << 1 | FLOW_TAKEN,
-                     target, FLOW_TAKEN | FLOW_INDIRECT);
-    return state->next < state->limit;
-}
+    ARMTraceCursor *cursor = arm_trace_cursor(env);
+    uint64_t target = env->pc & ~3ULL;
+    int64_t excess = target - cursor->deadline;
+    bool spent = (env->hwtrace.mode & FLOW_MODE_BUDGET) && excess >= 0;
+    bool strayed = (env->hwtrace.mode & FLOW_MODE_RANGE) &&
+                   (end - FLOW_A64_SIZE >= cursor->high ||
+                    target >= cursor->high || target < cursor->low);
 
-static inline const void *arm_trace_a64_jump(CPUARMState *env, bool has_room)
-{
-    CPUARMTBFlags flags = env->hflags;
-
-    if (unlikely(!has_room)) {
-        return arm_trace_make_room_and_jump(env);
+    if (strayed || cursor->next >= cursor->full ||
+        (spent && (!cursor->period || excess > INT32_MAX))) {
+        cursor->inverted_atoms = ~(~(uint64_t)cursor->inverted_atoms >> 1);
+        arm_trace_report_progress(env, end, target, flags | FLOW_WAYPOINT);
+    } else if (spent) {
+        arm_trace_append(cursor, target, flags | FLOW_PERIOD)->excess = excess;
+        cursor->deadline = target + cursor->period;
+    } else {
+        arm_trace_append(cursor, target, flags);
     }
-    DP_TBFLAG_A64(flags, BTYPE, env->btype);
-    return find_next_code(env, env->pc, flags.flags2);
 }
 
-/* The target has the branch's own @flags2, but for THUMB. */
-static inline const void *arm_trace_a32_jump(CPUARMState *env, uint32_t flags2,
-                                             bool has_room)
+/* The last instruction that ran ends at @end. */
+static void arm_trace_drain_until(CPUARMState *env, uint64_t end)
 {
-    env->hwtrace.last_size = 0;
-    if (unlikely(!has_room)) {
-        return arm_trace_make_room_and_jump(env);
+    ARMTraceCursor *cursor = arm_trace_cursor(env);
+
+    if (env->hwtrace.mode & FLOW_MODE_LIMITED) {
+        arm_trace_report_progress(env, end, end, 0);
+        return;
     }
-    return find_next_code(env, env->regs[15],
-                          FIELD_DP32(flags2, TBFLAG_AM32, THUMB, env->thumb));
-}
-
-const void *HELPER(trace_a64_far)(CPUARMState *env)
-{
-    return arm_trace_a64_jump(env, arm_trace_log_far(&env->hwtrace));
-}
-
-const void *HELPER(trace_a64_indirect)(CPUARMState *env)
-{
-    return arm_trace_a64_jump(env, arm_trace_log_indirect(&env->hwtrace,
-                                                          env->pc & ~3ULL));
-}
-
-const void *HELPER(trace_a32_far)(CPUARMState *env, uint32_t flags2)
-{
-    return arm_trace_a32_jump(env, flags2, arm_trace_log_far(&env->hwtrace));
-}
-
-const void *HELPER(trace_a32_indirect)(CPUARMState *env, uint32_t flags2)
-{
-    uint64_t target = arm_trace_a32_address(env);
-
-    return arm_trace_a32_jump(env, flags2,
-                              arm_trace_log_indirect(&env->hwtrace, target));
+    /* Only A64 blocks leave the log full, and they leave no atoms. */
+    if (cursor->inverted_atoms != ~FLOW_EMPTY) {
+        arm_trace_append(cursor, 0, 0);
+    }
+    if (cursor->next != env->hwtrace.port->log) {
+        arm_trace_hand_over(env, false);
+    }
 }
 
 void arm_trace_drain(ARMTracePort *port)
 {
-    ARMTraceState *state = &port->client.cpu->env.hwtrace;
+    CPUARMState *env = &port->client.cpu->env;
 
-    /* Only A64 blocks leave the log full, and they leave no atoms. */
-    if (arm_trace_pending_atoms(state) != FLOW_EMPTY) {
-        arm_trace_append(state, arm_trace_pending_atoms(state), 0, 0);
-    }
-    if (state->next != port->log) {
-        arm_trace_hand_over(state, false);
-    }
+    arm_trace_drain_until(env, arm_trace_current_address(env));
 }
 
 static void arm_trace_set_mode(CPUARMState *env, FlowMode mode)
@@ -194,27 +213,28 @@ static FlowContext arm_trace_current_context(CPUARMState *env)
 static void arm_trace_send_break(CPUARMState *env, FlowBreakKind kind,
                                  FlowException exception)
 {
-    ARMTraceState *state = &env->hwtrace;
-    ARMTracePort *port = state->port;
+    ARMTraceCursor *cursor = arm_trace_cursor(env);
+    ARMTracePort *port = env->hwtrace.port;
     FlowBreak brk = {
         .kind = kind,
         .exception = exception,
-        .end = state->end,
+        .end = cursor->end,
         .last_size = arm_trace_last_size(port),
         .target = arm_trace_current_address(env),
         .context = arm_trace_current_context(env),
     };
 
-    arm_trace_drain(port);
+    arm_trace_drain_until(env, brk.end);
     port->mode_changed = false;
-    state->last_size = 0;
+    cursor->last_size = 0;
+    arm_trace_set_limits(cursor, brk.target, (FlowLimits) { 0 });
     arm_trace_set_mode(env, port->ops->flow_break(port->unit, &brk));
 }
 
 /* A break that leaves the PC where it is. */
 static void arm_trace_send_break_here(CPUARMState *env, FlowBreakKind kind)
 {
-    env->hwtrace.end = arm_trace_current_address(env);
+    arm_trace_cursor(env)->end = arm_trace_current_address(env);
     arm_trace_send_break(env, kind, 0);
 }
 
@@ -280,20 +300,21 @@ void arm_trace_before_exception(ARMHubClient *client)
 {
     CPUARMState *env = &client->cpu->env;
     ARMTraceState *state = &env->hwtrace;
+    ARMTraceCursor *cursor = arm_trace_cursor(env);
 
     if (!state->active) {
         return;
     }
-    state->end = arm_trace_current_address(env);
+    cursor->end = arm_trace_current_address(env);
 
     /* An AArch32 WFI is recorded before it turns out to trap. */
     if (!is_a64(env) &&
         arm_trace_current_exception(env) == FLOW_EXCEPTION_TRAP &&
         syn_get_ec(env->exception.syndrome) == EC_WFX_TRAP) {
         if (state->mode == FLOW_MODE_ATOMS) {
-            state->last_size >>= ARM_TRACE_SIZE_BITS;
+            cursor->last_size >>= ARM_TRACE_SIZE_BITS;
         } else if (state->mode != FLOW_MODE_OFF) {
-            state->inverted_atoms >>=
+            cursor->inverted_atoms >>=
                 state->mode == FLOW_MODE_BLOCKS ? FLOW_STEP_BITS : 1;
         }
     }
@@ -364,7 +385,7 @@ void arm_trace_start(ARMTracePort *port, unsigned batch)
 
     arm_trace_drain(port);
     env->hwtrace.active = true;
-    env->hwtrace.limit = port->log + batch;
+    arm_trace_cursor(env)->full = port->log + batch;
     port->started_off = port->client.cpu->power_state == PSCI_OFF;
     arm_trace_send_break_here(env, FLOW_BREAK_RESTART);
 }
@@ -386,7 +407,7 @@ void arm_trace_halt(ARMTracePort *port)
         return;
     }
     env->hwtrace.active = false;
-    env->hwtrace.end = arm_trace_current_address(env);
+    arm_trace_cursor(env)->end = arm_trace_current_address(env);
     arm_trace_send_break(env, FLOW_BREAK_EXCEPTION, FLOW_EXCEPTION_HALT);
 }
 
@@ -396,14 +417,14 @@ void arm_trace_clear(ARMTracePort *port)
 
     port->started_off = port->mode_changed = false;
     env->hwtrace.active = false;
-    env->hwtrace.inverted_atoms = ~FLOW_EMPTY;
-    env->hwtrace.next = port->log;
+    arm_trace_cursor(env)->inverted_atoms = ~FLOW_EMPTY;
+    arm_trace_cursor(env)->next = port->log;
     arm_trace_set_mode(env, FLOW_MODE_OFF);
 }
 
 uint8_t arm_trace_last_size(ARMTracePort *port)
 {
-    return extract32(port->client.cpu->env.hwtrace.last_size, 0,
+    return extract32(arm_trace_cursor(&port->client.cpu->env)->last_size, 0,
                      ARM_TRACE_SIZE_BITS);
 }
 
@@ -414,7 +435,7 @@ void arm_trace_restore(ARMTracePort *port, FlowMode mode, unsigned batch,
 
     arm_trace_clear(port);
     env->hwtrace.active = true;
-    env->hwtrace.limit = port->log + batch;
-    env->hwtrace.last_size = last_size;
+    arm_trace_cursor(env)->full = port->log + batch;
+    arm_trace_cursor(env)->last_size = last_size;
     arm_trace_set_mode(env, mode);
 }

@@ -6,17 +6,10 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
-#include "exec/translation-block.h"
-#include "hw/registerfields.h"
 #include "system/qtest.h"
 #include "system/tcg.h"
 #include "port-internal.h"
 #include "internals.h"
-
-/* Bits of the compile flags that QEMU leaves free. 0 is for no trace unit. */
-FIELD(CF, TRACE_ACCESS, 22, 2)
-QEMU_BUILD_BUG_ON(R_CF_TRACE_ACCESS_MASK &
-                  (CF_CLUSTER_MASK | (2 * CF_BP_PAGE - 1)));
 
 static void arm_trace_port_finalize_features(ARMHubClient *client)
 {

@@ -28,6 +28,9 @@ typedef struct ARMTraceUnitOps {
     /* See tracer_log(). */
     void (*log)(void *unit, const FlowEntry *entries, size_t count,
                 bool current);
+    /* See tracer_catch_up(). */
+    FlowLimits (*catch_up)(void *unit, const FlowEntry *entries, size_t count,
+                           const FlowProgress *progress);
     /* Return the mode for the code at the break's target. */
     FlowMode (*flow_break)(void *unit, const FlowBreak *brk);
     /* Nothing more will come for a while. */

@@ -1,6 +1,7 @@
 /*
  * The hooks that Arm's translators call to record program flow. While the
- * trace mode in the TB flags is off, none of them emits anything.
+ * trace mode in the TB flags is off, they only find the targets of branches,
+ * and on a CPU with no trace unit they emit nothing.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -14,13 +15,18 @@ struct DisasContext;
 typedef struct ARMTraceDetour {
     TCGLabel *start;
     TCGLabel *resume;
+    /* In a limited mode: the branch, by its flags and its distance. */
+    unsigned flags;
+    int64_t diff;
 } ARMTraceDetour;
 
 typedef struct ARMTraceDisas {
-    unsigned mode;
+    unsigned mode;                  /* less the limits */
+    unsigned limits;
     unsigned detour_count;
     ARMTraceDetour detours[2];      /* a TB has two ways out */
     TCGv_i64 pc;                    /* A64: the PC's global */
+    TCGv_i32 a32_pc;
     TCGv_i64 first_pc;              /* A64: its value as the TB starts */
 
     /* AArch32: what is known of the instruction. Each of these ends the TB. */
@@ -31,8 +37,9 @@ typedef struct ARMTraceDisas {
 
 void arm_trace_translate_init(void);
 
-/* @a64_pc is NULL for AArch32. */
-void gen_trace_tb_start(struct DisasContext *s, TCGv_i64 a64_pc);
+/* Of the PCs, that of the other execution state is NULL. */
+void gen_trace_tb_start(struct DisasContext *s, TCGv_i64 a64_pc,
+                        TCGv_i32 a32_pc);
 /* Before and after the code that leaves the TB. */
 void gen_trace_a64_tb_stop(struct DisasContext *s);
 void gen_trace_tb_end(struct DisasContext *s);

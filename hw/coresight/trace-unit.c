@@ -137,6 +137,16 @@ static void trace_unit_port_log(void *opaque, const FlowEntry *entries,
     tracer_log(&unit->tracer, entries, count, current);
 }
 
+static FlowLimits trace_unit_port_catch_up(void *opaque,
+                                           const FlowEntry *entries,
+                                           size_t count,
+                                           const FlowProgress *progress)
+{
+    TraceUnit *unit = opaque;
+
+    return tracer_catch_up(&unit->tracer, entries, count, progress);
+}
+
 static FlowMode trace_unit_port_break(void *opaque, const FlowBreak *cpu_break)
 {
     TraceUnit *unit = opaque;
@@ -253,6 +263,7 @@ static void trace_unit_port_write(void *opaque, unsigned offset, uint64_t value)
 
 static const ARMTraceUnitOps port_ops = {
     .log = trace_unit_port_log,
+    .catch_up = trace_unit_port_catch_up,
     .flow_break = trace_unit_port_break,
     .idle = trace_unit_port_idle,
     .update = trace_unit_port_update,

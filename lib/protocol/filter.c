@@ -171,6 +171,27 @@ bool filter_is_time_critical(const Filter *f)
            !filter_never_occurs(&f->program.timestamp);
 }
 
+bool filter_needs_each_block(const Filter *f)
+{
+    return filter_is_time_critical(f) ||
+           !filter_never_occurs(&f->program.broadcast);
+}
+
+bool filter_counts(const Filter *f)
+{
+    for (int i = 0; i < FILTER_COUNTERS; i++) {
+        if (!filter_never_occurs(&f->program.counters[i].count)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool filter_compares_addresses(const Filter *f)
+{
+    return f->used & ALL_COMPARATORS;
+}
+
 void filter_pulse(Filter *f, unsigned inputs)
 {
     filter_end_quiet(f);

@@ -163,6 +163,13 @@ static inline bool filter_level_viewable(const Filter *f)
 /* Whether it matters how soon after an instruction ran the filter sees it. */
 bool filter_is_time_critical(const Filter *f);
 
+/* Whether it must see blocks that change nothing in it. */
+bool filter_needs_each_block(const Filter *f);
+
+/* Whether its outcome can change with the cycles run, or with the address. */
+bool filter_counts(const Filter *f);
+bool filter_compares_addresses(const Filter *f);
+
 /* Pulse the external inputs in the mask @inputs. */
 void filter_pulse(Filter *f, unsigned inputs);
 

@@ -6,12 +6,14 @@
  * instruction that is first viewed; but a protocol of waypoints has no way to
  * end part of a block, so there it goes on to the block's end, as on hardware.
  *
+ * Most blocks change nothing in the filter. So an A64 CPU is given limits within
+ * which that holds, and only the instructions beyond them are walked.
+ *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include <sys/param.h>
 #include "lib/protocol/tracer.h"
-
-#define A64_INSN_SIZE 4
 
 /* A block this long means that a debugger moved the PC. */
 #define MAX_BLOCK_BYTES (64 << 20)
@@ -180,11 +182,11 @@ static void tracer_run_a64_until(Tracer *t, uint64_t end)
         t->tracing = t->block_traced = false;
         return;
     }
-    for (uint64_t at = t->address; end - at >= A64_INSN_SIZE;
-         at += A64_INSN_SIZE) {
-        uint64_t count = (end - at) / A64_INSN_SIZE;
+    for (uint64_t at = t->address; end - at >= FLOW_A64_SIZE;
+         at += FLOW_A64_SIZE) {
+        uint64_t count = (end - at) / FLOW_A64_SIZE;
 
-        if (filter_skip(&t->filter, at, end - A64_INSN_SIZE, count)) {
+        if (filter_skip(&t->filter, at, end - FLOW_A64_SIZE, count)) {
             tracer_view(t, at, count);
             return;
         }
@@ -249,91 +251,6 @@ static void tracer_end_block(Tracer *t, uint64_t end, uint64_t target,
     t->last_size = 0;
 }
 
-/*
- * Most blocks change nothing in the filter and call for no cycle count. Do for
- * a run of those, of at most @budget instructions, what tracer_run_a64_until()
- * and tracer_end_block() would. Return the first entry that is not one of them.
- *
- * The flags are constants, so that each caller gets a loop with no dead work.
- */
-static inline __attribute__((always_inline))
-const FlowEntry *tracer_skim_blocks(Tracer *t, const FlowEntry *entry,
-                                    const FlowEntry *stop, uint64_t budget,
-                                    bool viewed, bool bounded)
-{
-    FlowEntry *encoded = t->skimmed, *out = encoded;
-    uint64_t address = t->address, atoms = t->atoms;
-    uint64_t low = t->filter.low, high = t->filter.high;
-    uint64_t allowed = budget * A64_INSN_SIZE, left = allowed, spent;
-
-    for (; entry < stop; entry++) {
-        uint64_t bytes = entry->end - address;
-
-        if (bytes > left ||
-            (bounded && (address < low || entry->end - A64_INSN_SIZE > high))) {
-            break;
-        }
-        left -= bytes;
-        address = entry->target;
-        if (viewed) {
-            atoms = atoms * 2 + (entry->flags & FLOW_TAKEN);
-            if ((entry->flags & FLOW_INDIRECT) || atoms >> 63) {
-                *out++ = (FlowEntry) { { atoms }, address, entry->flags };
-                atoms = FLOW_EMPTY;
-            }
-        }
-    }
-
-    spent = (allowed - left) / A64_INSN_SIZE;
-    t->filter.quiet -= spent;
-    t->address = address;
-    t->atoms = atoms;
-    t->encoder.cycles += viewed ? spent : 0;
-    if (out != encoded) {
-        tracer_encode(t, encoded, out - encoded);
-    }
-    return entry;
-}
-
-static const FlowEntry *tracer_run_plain_a64_blocks(Tracer *t,
-                                                    const FlowEntry *entry,
-                                                    const FlowEntry *stop)
-{
-    const Filter *f = &t->filter;
-    uint64_t threshold = t->config.encoder.cycle_threshold;
-    uint64_t budget = f->quiet < MAX_BLOCK_BYTES ? f->quiet : MAX_BLOCK_BYTES;
-
-    if (f->outcome.viewed != t->tracing || t->block_traced) {
-        return entry;
-    }
-    if (!f->outcome.viewed) {
-        return tracer_skim_blocks(t, entry, stop, budget, false, true);
-    }
-    if (t->config.return_stack || f->outcome.broadcast) {
-        return entry;
-    }
-    if (threshold) {
-        uint64_t room = threshold > t->encoder.cycles ?
-                        threshold - t->encoder.cycles - 1 : 0;
-
-        budget = room < budget ? room : budget;
-    }
-    if (f->low == 0 && f->high == UINT64_MAX) {
-        return tracer_skim_blocks(t, entry, stop, budget, true, false);
-    }
-    return tracer_skim_blocks(t, entry, stop, budget, true, true);
-}
-
-static void tracer_run_a64_blocks(Tracer *t, const FlowEntry *entry,
-                                  const FlowEntry *stop)
-{
-    while ((entry = tracer_run_plain_a64_blocks(t, entry, stop)) < stop) {
-        tracer_run_a64_until(t, entry->end);
-        tracer_end_block(t, entry->end, entry->target, entry->flags);
-        entry++;
-    }
-}
-
 /* At the end of a block: tell of a change of mode within it, if none has. */
 static void tracer_report_late_mode(Tracer *t)
 {
@@ -391,7 +308,10 @@ void tracer_log(Tracer *t, const FlowEntry *entries, size_t count,
     if (t->mode != FLOW_MODE_BLOCKS) {
         t->config.protocol->flow(&t->encoder, entries, count);
     } else if (t->context.aarch64) {
-        tracer_run_a64_blocks(t, entries, entries + count);
+        for (const FlowEntry *e = entries; e < entries + count; e++) {
+            tracer_run_a64_until(t, e->end);
+            tracer_end_block(t, e->end, e->target, e->flags);
+        }
     } else {
         for (size_t i = 0; i < count; i++) {
             tracer_run_aarch32_steps(t, &entries[i]);
@@ -403,6 +323,114 @@ void tracer_log(Tracer *t, const FlowEntry *entries, size_t count,
                           tracer_paced_timestamp_is_due(t) || t->timestamp_due);
     }
     tracer_output_if_full(t);
+}
+
+/* Encode entries from within the limits. Return the budget that follows. */
+static uint32_t tracer_encode_within_limits(Tracer *t, const FlowEntry *entries,
+                                            size_t count)
+{
+    const FlowEntry *first = entries, *stop = entries + count;
+    uint32_t budget = t->limits.budget;
+
+    for (const FlowEntry *e = first; t->limits.period && e < stop; e++) {
+        if (e->flags & FLOW_PERIOD) {
+            t->encoder.cycles += (budget + e->excess) / FLOW_A64_SIZE;
+            t->config.protocol->flow(&t->encoder, first, e + 1 - first);
+            budget = t->limits.period;
+            first = e + 1;
+        }
+    }
+    tracer_encode(t, first, stop - first);
+    return budget;
+}
+
+/* Account for what ran within the limits, and stand where that ends. */
+static void tracer_pass_limits(Tracer *t, const FlowEntry *entries,
+                               size_t count, const FlowProgress *progress)
+{
+    int64_t budget = t->limits.budget, excess = 0, beyond = 0, spent;
+
+    if (t->tracing) {
+        budget = tracer_encode_within_limits(t, entries, count);
+        t->atoms = progress->atoms;
+        t->block_traced = true;
+    }
+    if ((t->limits_needed & FLOW_MODE_RANGE) &&
+        progress->end > t->limits.high) {
+        beyond = MIN(progress->end - t->limits.high, 2 * MAX_BLOCK_BYTES);
+    }
+    if (t->limits_needed & FLOW_MODE_BUDGET) {
+        /* Only a debugger that moves the PC needs the bounds. */
+        excess = MIN(MAX(progress->excess, -budget), 2 * MAX_BLOCK_BYTES);
+        beyond = MAX(beyond, excess);
+        spent = MAX(budget + excess - beyond, 0) / FLOW_A64_SIZE;
+        t->filter.quiet -= spent;
+        t->encoder.cycles += t->tracing ? spent : 0;
+    }
+    t->address = progress->end - beyond;
+}
+
+/* The limits within which the blocks to come will go as the last one did. */
+static bool tracer_find_limits(const Tracer *t, FlowLimits *limits)
+{
+    const Filter *f = &t->filter;
+    uint64_t threshold = t->tracing ? t->config.encoder.cycle_threshold : 0;
+    uint64_t budget = MIN(f->quiet, MAX_BLOCK_BYTES / FLOW_A64_SIZE);
+
+    if (f->outcome.viewed != t->tracing || !f->quiet ||
+        t->address < f->low || t->address >= f->high) {
+        return false;
+    }
+    if (threshold) {
+        budget = MIN(budget, threshold - t->encoder.cycles);
+    }
+    *limits = (FlowLimits) {
+        .low = f->low,
+        .high = MIN(f->high, UINT64_MAX - FLOW_A64_SIZE) / FLOW_A64_SIZE *
+                FLOW_A64_SIZE + FLOW_A64_SIZE,
+        .budget = budget * FLOW_A64_SIZE,
+        .period = f->counting ? 0 : threshold * FLOW_A64_SIZE,
+    };
+    return true;
+}
+
+FlowLimits tracer_catch_up(Tracer *t, const FlowEntry *entries, size_t count,
+                           const FlowProgress *progress)
+{
+    bool at_waypoint = progress->flags & FLOW_WAYPOINT;
+
+    if (t->has_limits) {
+        tracer_pass_limits(t, entries, count, progress);
+    }
+    tracer_run_a64_until(t, progress->end);
+    t->address = progress->end;
+    if (at_waypoint) {
+        tracer_end_block(t, progress->end, progress->target, progress->flags);
+    }
+    tracer_flush_atoms(t);
+
+    if (at_waypoint && t->tracing) {
+        tracer_checkpoint(t, progress->target,
+                          tracer_paced_timestamp_is_due(t));
+    }
+    tracer_output_if_full(t);
+
+    t->limits = (FlowLimits) { 0 };
+    t->has_limits = at_waypoint && tracer_find_limits(t, &t->limits);
+    return t->limits;
+}
+
+/* Which limits would spare an A64 CPU the logging of blocks, if any would. */
+static uint8_t tracer_limits_needed(const Tracer *t)
+{
+    if (t->config.return_stack || filter_needs_each_block(&t->filter)) {
+        return 0;
+    }
+    if (!t->config.encoder.cycle_threshold && !filter_counts(&t->filter)) {
+        return FLOW_MODE_RANGE;
+    }
+    return FLOW_MODE_BUDGET |
+           (filter_compares_addresses(&t->filter) ? FLOW_MODE_RANGE : 0);
 }
 
 static FlowMode tracer_choose_mode(Tracer *t, const FlowContext *context)
@@ -472,7 +500,7 @@ FlowMode tracer_break(Tracer *t, const FlowBreak *cpu_break)
     t->context = brk.context;
     t->address = brk.target;
     t->last_size = 0;
-    t->block_traced = false;
+    t->block_traced = t->has_limits = false;
 
     if (t->tracing) {
         tracer_checkpoint(t, brk.target, true);
@@ -483,6 +511,9 @@ FlowMode tracer_break(Tracer *t, const FlowBreak *cpu_break)
         tracer_stamp(t);
     }
     tracer_output_if_full(t);
+    if (t->mode == FLOW_MODE_BLOCKS && t->context.aarch64 && t->limits_needed) {
+        return FLOW_MODE_ATOMS | t->limits_needed;
+    }
     return t->mode;
 }
 
@@ -516,6 +547,8 @@ static void tracer_configure(Tracer *t, const TracerHost *host,
     t->atoms = FLOW_EMPTY;
     t->return_depth = t->return_top = 0;
     t->paced_logs = 0;
+    t->limits_needed = tracer_limits_needed(t);
+    t->has_limits = false;
     t->chunk = TRACER_CHUNK;
 }
 

@@ -62,7 +62,11 @@ struct Tracer {
     uint8_t return_depth;
     uint8_t return_top;
     uint64_t returns[TRACER_RETURN_STACK + 1];
-    FlowEntry skimmed[FLOW_MAX_BATCH];  /* on the stack, QEMU would zero it */
+
+    /* FLOW_MODE_BLOCKS, where the CPU keeps to limits and logs only atoms */
+    uint8_t limits_needed;      /* of FLOW_MODE_LIMITED; 0 if none will do */
+    bool has_limits;            /* they let it go past the next waypoint */
+    FlowLimits limits;
 
     size_t chunk;               /* the host may lower it from TRACER_CHUNK */
     uint8_t buffer[TRACER_CHUNK + (FLOW_MAX_BATCH + 8) * ENCODER_MAX_BYTES];
@@ -85,6 +89,13 @@ unsigned tracer_batch_size(const Tracer *t);
  */
 void tracer_log(Tracer *t, const FlowEntry *entries, size_t count,
                 bool current);
+
+/*
+ * In a limited mode, this takes the log instead, which may be empty. Return the
+ * limits from there on. A break must follow a call that reaches its end.
+ */
+FlowLimits tracer_catch_up(Tracer *t, const FlowEntry *entries, size_t count,
+                           const FlowProgress *progress);
 
 /* Take a break, after the entries before it. Return the mode to go on in. */
 FlowMode tracer_break(Tracer *t, const FlowBreak *brk);

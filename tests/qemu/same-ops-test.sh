@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# With no trace running, Arm code translates to the ops that it does on a QEMU with
+# With no trace hardware, Arm code translates to the ops that it does on a QEMU with
 # neither our files nor our patches.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
@@ -32,11 +32,20 @@ is_stock() {
     translate ours "$build" "$@" && diff stock.ops ours.ops
 }
 
-# differs QEMU-OPTION...
-differs() {
-    translate ours "$build" "$@" || return
+# adds REGEX QEMU-OPTION...
+adds() {
+    translate ours "$build" "${@:2}" || return
     diff stock.ops ours.ops > changes
-    equal $? 1 && contains changes '^> .*trace_'
+    equal $? 1 && contains changes "^> .*$1"
+}
+
+# Chaining is off with one instruction to a block, and so is the lookup.
+records_nothing() {
+    if [[ ${options[*]} == *one-insn-per-tb* ]]; then
+        is_stock "$@"
+    else
+        adds next_block "$@" && lacks ours.ops trace_
+    fi
 }
 
 # Each instruction that was translated, as "SET MNEMONIC OPERANDS".
@@ -70,8 +79,8 @@ compare() {
     check "$*: stock QEMU runs the program" translate stock "$build/stock"
     echo "# $(grep -c '^OP:' stock.ops) blocks, $(grep -c '^ [a-z]' stock.ops) ops"
     check "$*: with no trace hardware, the ops are the same" is_stock
-    check "$*: so they are with it idle" is_stock -M coresight=on
-    check "$*: under trace they are not" differs -M coresight=on \
+    check "$*: with it idle, they record nothing" records_nothing -M coresight=on
+    check "$*: under trace they do" adds trace_ -M coresight=on \
         -chardev null,id=trace -device coresight-probe,chardev=trace
 }
 

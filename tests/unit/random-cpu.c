@@ -156,6 +156,53 @@ static void append(RandomCPU *cpu, uint64_t word, uint64_t target,
     }
 }
 
+static void catch_up(RandomCPU *cpu, uint64_t end, uint64_t target,
+                     unsigned flags)
+{
+    FlowProgress progress = { cpu->atoms, end, cpu->excess, target, flags };
+
+    cpu->limits = tracer_catch_up(cpu->tracer, cpu->log, cpu->logged,
+                                  &progress);
+    cpu->excess = -(int64_t)cpu->limits.budget;
+    cpu->atoms = FLOW_EMPTY;
+    cpu->logged = 0;
+}
+
+static void record_limited(RandomCPU *cpu, const Insn *insn, uint64_t target,
+                           unsigned flags)
+{
+    const FlowLimits *limits = &cpu->limits;
+    uint64_t end = insn->address + FLOW_A64_SIZE;
+    uint64_t atoms = cpu->atoms << 1 | (flags & FLOW_TAKEN);
+    bool spent, strayed;
+
+    cpu->excess += FLOW_A64_SIZE;
+    if (!flags) {
+        /* As when a sink asks for a flush. */
+        if (insn->kind < INSN_B && one_in(cpu, 500)) {
+            catch_up(cpu, end, end, 0);
+        }
+        return;
+    }
+    spent = (cpu->mode & FLOW_MODE_BUDGET) && cpu->excess >= 0;
+    strayed = (cpu->mode & FLOW_MODE_RANGE) &&
+              (end > limits->high || target >= limits->high ||
+               target < limits->low);
+
+    if (!spent && !strayed && !(flags & FLOW_INDIRECT) && !(atoms >> 63)) {
+        cpu->atoms = atoms;
+    } else if (strayed || (spent && !limits->period) ||
+               cpu->logged >= tracer_batch_size(cpu->tracer)) {
+        catch_up(cpu, end, target, flags);
+    } else {
+        cpu->log[cpu->logged++] = (FlowEntry) {
+            { atoms }, target, flags | (spent ? FLOW_PERIOD : 0), cpu->excess,
+        };
+        cpu->atoms = FLOW_EMPTY;
+        cpu->excess = spent ? -(int64_t)limits->period : cpu->excess;
+    }
+}
+
 static void send_break(RandomCPU *cpu, FlowBreakKind kind, uint64_t end,
                        const Insn *target)
 {
@@ -167,7 +214,9 @@ static void send_break(RandomCPU *cpu, FlowBreakKind kind, uint64_t end,
         .target = target->address,
     };
 
-    if (cpu->atoms != FLOW_EMPTY) {
+    if (cpu->mode & FLOW_MODE_LIMITED) {
+        catch_up(cpu, end, end, 0);
+    } else if (cpu->atoms != FLOW_EMPTY) {
         append(cpu, cpu->atoms, 0, 0, false);
     }
     hand_over(cpu, false);
@@ -212,6 +261,9 @@ static void record(RandomCPU *cpu, const Insn *insn, bool executed,
         cpu->atoms = cpu->atoms << FLOW_STEP_BITS | executed |
                      (insn->size == 4 ? FLOW_STEP_WIDE : 0);
         break;
+    default:
+        record_limited(cpu, insn, next->address, flags);
+        return;
     }
 
     full = cpu->atoms >> (cpu->mode == FLOW_MODE_BLOCKS ? 62 : 63);

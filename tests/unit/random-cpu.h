@@ -61,6 +61,8 @@ typedef struct RandomCPU {
     unsigned logged;
     uint64_t atoms;
     uint8_t last_size;
+    FlowLimits limits;
+    int64_t excess;             /* bytes run, less the budget */
 } RandomCPU;
 
 /* Make a program in A32 and T32 and, with @aarch64, in A64 too. */

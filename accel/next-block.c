@@ -1,0 +1,137 @@
+/*
+ * Finding the next TB in translated code
+ *
+ * This is our only use of the jump cache's internals.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/log.h"
+#include "accel/tcg/tb-hash.h"
+#include "exec/helper-proto-common.h"
+#include "exec/plugin-gen.h"
+#include "tcg/tcg-internal.h"
+#include "tcg/tcg-op.h"
+#include "tcg/tcg-temp-internal.h"
+#include "next-block.h"
+
+#define HELPER_H "accel/tcg/hwtrace/helper-defs.h"
+#include "exec/helper-proto.h.inc"
+#include "exec/helper-gen.h.inc"
+#include "exec/helper-info.c.inc"
+#undef HELPER_H
+
+/* Entries are indexed by the low bits of the instruction's number. */
+#define INSN_SIZE 4
+#define PC_MASK ((NEXT_BLOCK_ENTRIES - 1) * INSN_SIZE)
+
+#define CACHE_OFFSET(field) offsetof(CPUJumpCache, next_block.field)
+
+static uint16_t *next_block_page_epoch(NextBlockCache *cache, vaddr address)
+{
+    return &cache->page_epochs[(address >> TARGET_PAGE_BITS) %
+                               NEXT_BLOCK_PAGES];
+}
+
+void next_block_forget_all(CPUState *cpu)
+{
+    if (cpu->tb_jmp_cache) {
+        qatomic_inc(&cpu->tb_jmp_cache->next_block.epoch);
+    }
+}
+
+/* Most pages that the guest unmaps hold no code. */
+void next_block_forget_page(CPUState *cpu, vaddr page)
+{
+    NextBlockCache *cache = &cpu->tb_jmp_cache->next_block;
+
+    if (*next_block_page_epoch(cache, page) ==
+        (uint16_t)qatomic_read(&cache->epoch)) {
+        next_block_forget_all(cpu);
+    }
+}
+
+/* Whether QEMU's helper has more to do at each branch than to find the TB. */
+static bool next_block_is_watched(CPUState *cpu)
+{
+    return !QTAILQ_EMPTY(&cpu->breakpoints) ||
+           qemu_loglevel_mask(CPU_LOG_TB_CPU | CPU_LOG_EXEC);
+}
+
+const void *HELPER(next_block)(CPUArchState *env)
+{
+    CPUState *cpu = env_cpu(env);
+    CPUJumpCache *jump_cache = cpu->tb_jmp_cache;
+    NextBlockCache *cache = &jump_cache->next_block;
+    /* Read first, in case another thread invalidates the TB once it is found. */
+    uint64_t epoch = qatomic_load_acquire(&cache->epoch);
+    const void *code = helper_lookup_tb_ptr(env);
+    vaddr pc = cpu->cc->get_pc(cpu);
+    TranslationBlock *tb =
+        qatomic_read(&jump_cache->array[tb_jmp_cache_hash_func(pc)].tb);
+
+    if (tb && tb->tc.ptr == code && tb_cflags(tb) == cpu->tcg_cflags &&
+        !next_block_is_watched(cpu)) {
+        cache->entries[(pc & PC_MASK) / INSN_SIZE] = (NextBlockEntry) {
+            .pc = pc,
+            .key = next_block_key(tb->flags, tb->cs_base),
+            .epoch = epoch,
+            .code = code,
+        };
+        *next_block_page_epoch(cache, pc) = epoch;
+    }
+    return code;
+}
+
+static void gen_goto_code(TCGv_ptr code)
+{
+    tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_ptr_arg(code));
+}
+
+static void gen_miss_unless_equal(TCGv_ptr entry, size_t offset,
+                                  TCGv_i64 expected, TCGLabel *miss)
+{
+    TCGv_i64 field = tcg_temp_ebb_new_i64();
+
+    tcg_gen_ld_i64(field, entry, offset);
+    tcg_gen_brcond_i64(TCG_COND_NE, field, expected, miss);
+    tcg_temp_free_i64(field);
+}
+
+void gen_next_block_probe(TCGv_i64 pc, TCGv_i64 key, TCGLabel *miss)
+{
+    TCGv_ptr cache = tcg_temp_ebb_new_ptr();
+    TCGv_ptr entry = tcg_temp_ebb_new_ptr();
+    TCGv_i64 word = tcg_temp_ebb_new_i64();
+
+    plugin_gen_disable_mem_helpers();
+    tcg_gen_ld_ptr(cache, tcg_env,
+                   offsetof(ArchCPU, parent_obj.tb_jmp_cache) -
+                       offsetof(ArchCPU, env));
+    tcg_gen_andi_i64(word, pc, PC_MASK);
+    tcg_gen_muli_i64(word, word, sizeof(NextBlockEntry) / INSN_SIZE);
+    tcg_gen_trunc_i64_ptr(entry, word);
+    tcg_gen_add_ptr(entry, entry, cache);
+
+    gen_miss_unless_equal(entry, CACHE_OFFSET(entries[0].pc), pc, miss);
+    gen_miss_unless_equal(entry, CACHE_OFFSET(entries[0].key), key, miss);
+    tcg_gen_ld_i64(word, cache, CACHE_OFFSET(epoch));
+    gen_miss_unless_equal(entry, CACHE_OFFSET(entries[0].epoch), word, miss);
+    tcg_gen_ld_ptr(entry, entry, CACHE_OFFSET(entries[0].code));
+    gen_goto_code(entry);
+    gen_set_label(miss);
+
+    tcg_temp_free_ptr(cache);
+    tcg_temp_free_ptr(entry);
+    tcg_temp_free_i64(word);
+}
+
+void gen_next_block_lookup(void)
+{
+    TCGv_ptr code = tcg_temp_new_ptr();
+
+    plugin_gen_disable_mem_helpers();
+    gen_helper_next_block(code, tcg_env);
+    gen_goto_code(code);
+}
