@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # usage: bench.sh [MODE|BOARD]...
-# Time the workloads with and without each mode in tests/bench/modes, and print
-# the ratios. ROUNDS sets how often.
+# Time the workloads under each mode in tests/bench/modes, against unpatched QEMU
+# and against ours with the mode off, and print the ratios. ROUNDS sets how often,
+# and WORKLOADS chooses some.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=scripts/common.sh
@@ -13,26 +14,36 @@
 . "$top/tests/qemu-memory.sh"
 
 here=$top/tests/bench
-rounds=${ROUNDS:-4}
-workloads=(xz_compress sha1 bash_loop start_up tight_loop)
-# The mode whose trace is also measured for size.
-sized_mode=etm4
+plugins=$build/qemu-build/contrib/plugins
+rounds=${ROUNDS:-3}
+all_workloads='xz_compress sha1 bash_loop python compile start_up tight_loop'
+read -ra workloads <<< "${WORKLOADS:-$all_workloads}"
 
 [[ $rounds =~ ^[1-9][0-9]*$ ]] || die "ROUNDS must be a positive number"
+for workload in "${workloads[@]}"; do
+    [[ " $all_workloads " == *" $workload "* ]] ||
+        die "there is no workload '$workload'; there are: $all_workloads"
+done
 
 modes=() boards=()
-declare -A board_of cpu_of target_of command_of
+declare -A board_of cpu_of targets_of repeat_of command_of
 
 read_modes() {
-    local name board cpu target command word known=' '
-    while read -r name board cpu target command; do
-        known+="$name $board "
-        [[ $# -eq 0 || " $* " == *" $name "* || " $* " == *" $board "* ]] || continue
+    local name board cpu mean worst own repeat command word known=' '
+    while read -r name board cpu mean worst own command; do
+        known+="$name ${board%+*} "
+        [[ $# -eq 0 || " $* " == *" $name "* || " $* " == *" ${board%+*} "* ]] ||
+            continue
         [[ $cpu != *,* ]] || board+=:${cpu//,/+}
         modes+=("$name")
         [[ " ${boards[*]} " == *" $board "* ]] || boards+=("$board")
+        repeat=1
+        [[ $command != repeat\ * ]] || read -r _ repeat command <<< "$command"
         board_of[$name]=$board cpu_of[$name]=$cpu
-        target_of[$name]=$target command_of[$name]=$command
+        repeat_of[$name]=$repeat command_of[$name]=$command
+        # The targets are for all the workloads together.
+        [ "${workloads[*]}" = "$all_workloads" ] || mean=- worst=- own=-
+        targets_of[$name]="$mean $worst $own"
     done < <(grep -v '^#' "$here/modes")
     for word in "$@"; do
         [[ $known == *" $word "* ]] ||
@@ -40,86 +51,134 @@ read_modes() {
     done
 }
 
-is_plugin() {
-    [[ ${command_of[$1]} == plugin\ * ]]
+# tracebed finds its emulator beside itself, so a copy of it finds another.
+install_stock() {
+    mkdir -p stock/bin
+    cp "$build/bin/tracebed" stock/bin
+    ln -s "$build/share" stock/share
+    ln -s "$here/stock-qemu.sh" stock/bin/qemu-system-aarch64
+    ln -s "$here/stock-qemu.sh" stock/bin/qemu-system-ppc64
 }
 
-# run_round MODE ROUND
-# The guests swap parts, in case one of them is quicker by chance. In round 0
-# both have the mode on, only to fill their caches.
-run_round() {
-    local mode=$1 round=$2 on=left off=right clock=cpu workload times bytes
-    local setup="on_cpu ${cpu_of[$mode]};" command="${command_of[$mode]} --"
-    local line="bash guest.sh ${workloads[*]}"
-    ((round % 2)) || on=right off=left
-    ! is_plugin "$mode" || on=$mode command=
-    [[ $command != REPEAT=* ]] || setup+=" ${command%% *}"
-    # CPU time would leave out the waits for a lock.
-    [[ ${cpu_of[$mode]} != *,* ]] || clock=elapsed
-
-    bytes=$(trace_bytes "$on")
-    tell "$setup $command $line" "$on"
-    ((round == 0)) || command=
-    tell "$setup $command $line" $off
-    for workload in "${workloads[@]}"; do
-        times=$(time_by_turns $clock "$on" $off)
-        echo "time $mode $round $workload $times"
+# start_workloads REPEAT GUEST...
+start_workloads() {
+    local repeat=$1 guest prefix
+    shift
+    for guest in "$@"; do
+        prefix=${command_of[$guest]:+${command_of[$guest]} --}
+        [[ $prefix != plugin\ * ]] || prefix=
+        prefix="on_cpu ${cpu_of[$guest]}; REPEAT=$repeat $prefix"
+        tell "$prefix bash guest.sh ${workloads[*]}" "$guest"
     done
-    await finished "$on" $off
-    echo "memory $mode $(qemu_memory "$(< "$on.pid")")"
-    echo "trace $mode $(($(trace_bytes "$on") - bytes))"
+}
+
+# warm_up GUEST...: run the workloads once, to fill the guests' caches.
+warm_up() {
+    start_workloads 1 "$@"
+    for _ in "${workloads[@]}"; do
+        time_by_turns cpu "$@" > /dev/null
+    done
+    await finished "$@"
+}
+
+# run_round ROUND MODE...: they all run by turns with the same two baselines.
+run_round() {
+    local round=$1 clock=cpu mode workload times i
+    local -A bytes
+    shift
+    # CPU time would leave out the waits for a lock.
+    [[ ${cpu_of[$1]} != *,* ]] || clock=elapsed
+
+    for mode in "$@"; do
+        bytes[$mode]=$(trace_bytes "$mode")
+    done
+    start_workloads "${repeat_of[$1]}" off stock "$@"
+    for workload in "${workloads[@]}"; do
+        times=$(time_by_turns $clock off stock "$@")
+        read -ra times <<< "$times"
+        for ((i = 1; i <= $#; i++)); do
+            echo "time ${!i} $round $workload ${times[i + 1]} ${times[0]} ${times[1]}"
+        done
+    done
+    await finished off stock "$@"
+    for mode in "$@"; do
+        echo "memory $mode $(qemu_memory "$(< "$mode.pid")")"
+        echo "trace $mode $(($(trace_bytes "$mode") - ${bytes[$mode]}))"
+    done
+}
+
+# run_rounds COUNT MODE...
+run_rounds() {
+    local count=$1 round
+    shift
+    for ((round = 1; round <= count && $#; round++)); do
+        say "Round $round of $count: $*"
+        run_round $round "$@"
+    done
 }
 
 # Each workload gets a recording of its own, in a buffer that holds it all.
 measure_size() {
     local mode=$1 workload line size
+    say "$mode"
     for workload in "${workloads[@]}"; do
-        line="on_cpu ${cpu_of[$mode]}; ${command_of[$mode]} -m ,64M"
-        tell "$line -- bash guest.sh $workload; mv /tmp/bench.data ." left
-        time_by_turns cpu left > /dev/null
-        await finished left
+        line="on_cpu ${cpu_of[$mode]}; ${command_of[$mode]#size }"
+        tell "$line -- bash guest.sh $workload; mv /tmp/bench.data ." off
+        time_by_turns cpu off > /dev/null
+        await finished off
         size=$("$build/tests/trace-size" bench.data)
         echo "size $mode $workload $size"
     done
 }
 
-measure_board() {
-    local board=$1 mode cpus=1 last round own=() options plugin
-    for mode in "${modes[@]}"; do
-        [ "${board_of[$mode]}" = "$board" ] || continue
-        own+=("$mode")
-        last=${cpu_of[$mode]##*,}
-        [ "$last" -lt $cpus ] || cpus=$((last + 1))
-        echo "mode $board $mode ${target_of[$mode]}"
-    done
+# boot_guests BOARD CPUS MODE...: one for each mode, and the baselines.
+boot_guests() {
+    local board=$1 cpus=$2 mode options plugin
+    shift 2
     say "$board: booting"
     # Pointer authentication would take much of the time, and hide the trace's.
-    options=(--board "${board%:*}" --cpus "$cpus" --append arm64.nopauth)
-    boot left "${options[@]}"
-    boot right "${options[@]}"
-    for mode in "${own[@]}"; do
-        is_plugin "$mode" || continue
-        plugin=$build/qemu-build/contrib/plugins/lib${command_of[$mode]#plugin }.so
-        boot "$mode" "${options[@]}" --qemu-arg=-plugin "--qemu-arg=$plugin"
+    options=(--board "${board%%[+:]*}" --cpus "$cpus" --append arm64.nopauth --add cpp)
+    [[ $board != *+latest* ]] || options+=(--kernel latest)
+    [[ $("$build/bin/tracebed" run --help) != *--fresh-boot* ]] || options+=(--fresh-boot)
+    boot off "$build" "${options[@]}"
+    boot stock "$PWD/stock" "${options[@]}"
+    for mode in "$@"; do
+        plugin=()
+        [[ ${command_of[$mode]} != plugin\ * ]] || plugin=(
+            --qemu-arg={-plugin,"$plugins/lib${command_of[$mode]#plugin }.so"})
+        boot "$mode" "$build" "${options[@]}" "${plugin[@]}"
     done
-    tell "on_cpu 0; bash guest.sh ${workloads[*]}" left right
-    for _ in "${workloads[@]}"; do
-        time_by_turns cpu left right > /dev/null
-    done
-    await finished left right
+}
 
-    for mode in "${own[@]}"; do
-        say "$board: $mode"
-        round=0 last=$rounds
-        [[ ${command_of[$mode]} != REPEAT=* ]] || round=1 last=$(((rounds + 2) / 3))
-        for ((; round <= last; round++)); do
-            run_round "$mode" $round
-        done
+measure_board() {
+    local board=$1 mode cpus=1 last plain=() repeated=() sized=()
+    for mode in "${modes[@]}"; do
+        [ "${board_of[$mode]}" = "$board" ] || continue
+        last=${cpu_of[$mode]##*,}
+        [ "$last" -lt $cpus ] || cpus=$((last + 1))
+        cpu_of[off]=${cpu_of[$mode]} cpu_of[stock]=${cpu_of[$mode]}
+        if [[ ${command_of[$mode]} == size\ * ]]; then
+            sized+=("$mode")
+            continue
+        fi
+        if [ "${repeat_of[$mode]}" -gt 1 ]; then
+            repeated+=("$mode")
+        else
+            plain+=("$mode")
+        fi
+        echo "mode $board $mode ${targets_of[$mode]}"
     done
-    if [[ " ${own[*]} " == *" $sized_mode "* ]]; then
-        say "$board: trace size"
-        measure_size $sized_mode
-    fi
+
+    boot_guests "$board" $cpus "${plain[@]}" "${repeated[@]}"
+    warm_up off stock "${plain[@]}" "${repeated[@]}"
+    run_rounds "$rounds" "${plain[@]}"
+    for mode in "${repeated[@]}"; do
+        echo "short-memory $mode $(qemu_memory "$(< "$mode.pid")")"
+        run_rounds $(((rounds + 1) / 2)) "$mode"
+    done
+    for mode in "${sized[@]}"; do
+        measure_size "$mode"
+    done
     shut_down
 }
 
@@ -130,13 +189,17 @@ scratch=$(realpath -e -- "$scratch")
 # shellcheck disable=SC2046  # Process IDs.
 trap 'kill $(jobs -p) 2> /dev/null || true; rm -rf "$scratch"' EXIT
 cd "$scratch"
-cp "$here/guest.sh" .
+cp "$here"/{guest.sh,interpreted.py,compiled.c} .
 for program in "$build"/guest/*/tests/bench/tight-loop; do
     arch=${program#"$build/guest/"}
     cp "$program" "tight-loop-${arch%%/*}"
 done
+install_stock
 
-for board in "${boards[@]}"; do
-    measure_board "$board"
-done > "$build/bench-samples.txt"
+{
+    LC_ALL=C lscpu | sed -n 's/^Model name: */processor /p'
+    for board in "${boards[@]}"; do
+        measure_board "$board"
+    done
+} > "$build/bench-samples.txt"
 awk -f "$here/report.awk" "$build/bench-samples.txt"

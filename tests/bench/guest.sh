@@ -20,6 +20,14 @@ bash_loop() {
     done
 }
 
+python() {
+    python3 -I -S /tmp/interpreted.py
+}
+
+compile() {
+    /tmp/cc1 -quiet -nostdinc -O2 /tmp/compiled.c -o /dev/null
+}
+
 start_up() {
     local i
     for ((i = 0; i < 40; i++)); do
@@ -65,6 +73,8 @@ serve() {
     local line
     head -c 200000 /bin/bash > /tmp/small
     head -c 16M /dev/zero > /tmp/large
+    cp interpreted.py compiled.c /tmp
+    cp "$(cpp -print-prog-name=cc1)" /tmp
     case $(uname -m) in
     aarch64) cp tight-loop-arm64 /tmp/tight-loop ;;
     arm*) cp tight-loop-armhf /tmp/tight-loop ;;

@@ -7,13 +7,13 @@ reply_timeout=900
 
 declare -A to_guest from_guest to_monitor from_monitor
 
-# boot GUEST TRACEBED-RUN-OPTION...
+# boot GUEST INSTALLATION TRACEBED-RUN-OPTION...
 boot() {
-    local guest=$1 to from
-    shift
+    local guest=$1 tracebed=$2/bin/tracebed to from
+    shift 2
     rm -f "$guest".{in,out,qmp.in,qmp.out}
     mkfifo "$guest".{in,out,qmp.in,qmp.out}
-    "$build/bin/tracebed" run "$@" --qemu-arg={-pidfile,"$PWD/$guest.pid"} \
+    "$tracebed" run "$@" --qemu-arg={-pidfile,"$PWD/$guest.pid"} \
         --qemu-arg={-qmp,"pipe:$PWD/$guest.qmp"} -- bash guest.sh serve \
         < "$guest.in" > "$guest.out" &
     exec {to}> "$guest.in" {from}< "$guest.out"

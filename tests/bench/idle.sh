@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Count the host instructions that a guest takes with the trace hardware present
-# but idle, and on a QEMU that has neither our files nor our patches.
+# Count the host instructions that a guest takes on a QEMU that has neither our
+# files nor our patches, and on ours with the trace hardware absent and idle. Idle
+# hardware brings a quicker lookup of blocks, which could hide what the hooks cost.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=scripts/common.sh
@@ -20,19 +21,26 @@ instructions() {
     sed -n 's/^summary: //p' "$scratch/counts"
 }
 
+# row BOARD HARDWARE UNPATCHED OURS
+row() {
+    awk -v board="$1" -v hardware="$2" -v stock="$3" -v ours="$4" -v target=$target '
+        BEGIN {
+            printf "| %-7s | %-8s | %9.1f | %9.1f | %.4f | %.2f %-6s |\n", board,
+                   hardware, stock / 1e6, ours / 1e6, ours / stock, target,
+                   ours <= stock * target ? "met" : "MISSED"
+        }'
+}
+
 # compare BOARD TARGET MACHINE HARDWARE QEMU-OPTION...
 compare() {
-    local board=$1 qemu=bin/qemu-system-$2 machine=$3 hardware=$4 stock ours
+    local board=$1 qemu=bin/qemu-system-$2 machine=$3 hardware=$4 stock absent idle
     shift 4
     say "$board: counting instructions"
     stock=$(instructions "$build/stock/$qemu" -M "$machine" "$@")
-    ours=$(instructions "$build/$qemu" -M "$machine,$hardware" "$@")
-    awk -v board="$board" -v stock="$stock" -v ours="$ours" -v target=$target '
-        BEGIN {
-            printf "| %-7s | %9.1f | %9.1f | %.4f | %.2f %-6s |\n", board,
-                   stock / 1e6, ours / 1e6, ours / stock, target,
-                   ours <= stock * target ? "met" : "MISSED"
-        }'
+    absent=$(instructions "$build/$qemu" -M "$machine" "$@")
+    idle=$(instructions "$build/$qemu" -M "$machine,$hardware" "$@")
+    row "$board" absent "$stock" "$absent"
+    row "$board" idle "$stock" "$idle"
 }
 
 rows=$(
@@ -45,9 +53,9 @@ rows=$(
 )
 cat <<EOF
 
-Millions of host instructions, with the hardware idle
+Millions of host instructions, with the hardware unused
 
-| Board   | Unpatched |  tracebed | Ratio  | Target      |
-|---------|-----------|-----------|--------|-------------|
+| Board   | Hardware | Unpatched |  tracebed | Ratio  | Target      |
+|---------|----------|-----------|-----------|--------|-------------|
 $rows
 EOF

@@ -1,5 +1,5 @@
-# "make bench" measures every row of tests/bench/modes; BENCH names modes or
-# boards to choose some.
+# "make bench" measures every row of tests/bench/modes, and then runs the scripts.
+# BENCH names modes, boards or scripts to choose some.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 BENCH_TOOLS := build/tests/cpu-time build/tests/trace-size build/tests/turns \
@@ -24,15 +24,25 @@ build/tests/trace-size: tests/bench/trace-size.c \
 $(call baremetal-program,ppc64,system-calls, \
 	tests/bench/system-calls.c tests/imc/workloads.S)
 
-# With no BENCH, bench-idle follows: it must not share the host with the timing.
-.PHONY: bench bench-idle
+BENCH_SCRIPTS := $(basename $(notdir $(wildcard tests/bench/boots.sh tests/bench/share.sh)))
+bench_modes = $(filter-out $(BENCH_SCRIPTS),$(BENCH))
+bench_scripts = $(if $(BENCH),$(filter $(BENCH_SCRIPTS),$(BENCH)),$(BENCH_SCRIPTS))
+
+# One recipe runs the parts in turn, since none may share the host with another.
+.PHONY: bench bench-idle stock-qemu
 bench: all $(BENCH_TOOLS)
+ifneq ($(if $(BENCH),$(bench_modes),all),)
+	@$(MAKE) --no-print-directory stock-qemu
 	@scripts/build-qemu.sh contrib/plugins/libdrcov.so
-	@tests/bench/bench.sh $(BENCH)
+	@tests/bench/bench.sh $(bench_modes)
+endif
+	@set -e; $(foreach script,$(bench_scripts),tests/bench/$(script).sh;)
 	@$(if $(BENCH),,$(MAKE) --no-print-directory bench-idle)
 
-bench-idle: qemu $(BOARDS) build/baremetal/a64/firmware.elf \
+bench-idle: qemu stock-qemu $(BOARDS) build/baremetal/a64/firmware.elf \
 		build/baremetal/ppc64/system-calls.bin
 	@scripts/host-packages.sh valgrind
-	@scripts/build-qemu.sh --stock qemu-system-aarch64 qemu-system-ppc64
 	@tests/bench/idle.sh
+
+stock-qemu: build-packages
+	@scripts/build-qemu.sh --stock qemu-system-aarch64 qemu-system-ppc64
