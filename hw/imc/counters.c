@@ -31,7 +31,8 @@ static void imc_add_be64(uint64_t *counter, uint64_t amount)
 void imc_counters_move(ImcCounters *counters, hwaddr base)
 {
     counters->logged &= base == counters->base;
-    counters->base = base;
+    /* A core's threads read its base without the BQL. */
+    qatomic_set(&counters->base, base);
 }
 
 void imc_counters_post(ImcCounters *counters, const ImcModel *model,

@@ -109,6 +109,12 @@ void imc_sampler_rewind(ImcSampler *s, hwaddr base)
     imc_sampler_next_period(s);
 }
 
+/* The guest may aim other threads' records or counters at the same word. */
+static void imc_sampler_store(uint64_t *word, uint64_t value)
+{
+    qatomic_set(word, cpu_to_be64(value));
+}
+
 /*
  * Linux leaves LDBAR in trace mode, so a thread goes on recording while its
  * sibling is profiled. If its own next turn were too short for a sample, it
@@ -123,7 +129,7 @@ void imc_sampler_begin(ImcSampler *s)
     if (s->next_record == 0) {
         record = imc_ram_map(&cache, s->base, RECORD_SIZE, &s->logged);
         if (record) {
-            stq_be_p(&record[RECORD_TIMEBASE], 0);
+            imc_sampler_store(&record[RECORD_TIMEBASE], 0);
             imc_ram_unmap(&cache);
         }
     }
@@ -157,20 +163,22 @@ static void imc_sampler_write_record(ImcSampler *s, const PPCIMCSpan *span,
     trace_imc_record(addr, timebase, pc, span->mode);
 
     /* The two timebases enclose the rest, so that a torn record shows. */
-    stq_be_p(&record[RECORD_TIMEBASE], timebase);
+    imc_sampler_store(&record[RECORD_TIMEBASE], timebase);
     smp_wmb(); /* pairs with the guest's reader */
-    stq_be_p(&record[RECORD_PC], pc);
-    stq_be_p(&record[RECORD_VAL], (span->mode & PPC_IMC_HV ? VAL_HV : 0) |
-                                  (span->mode & PPC_IMC_PR ? VAL_PR : 0));
+    imc_sampler_store(&record[RECORD_PC], pc);
+    imc_sampler_store(&record[RECORD_VAL],
+                      (span->mode & PPC_IMC_HV ? VAL_HV : 0) |
+                      (span->mode & PPC_IMC_PR ? VAL_PR : 0));
     for (unsigned i = 0; i < IMC_CPMCS; i++) {
         unsigned unit = imc_sampler_is_clock(s->config.event[i]) ?
                             IMC_CYCLES_PER_TICK :
                             1;
 
-        stq_be_p(&record[RECORD_CPMC1 + i], s->cpmc[i] / unit);
+        imc_sampler_store(&record[RECORD_CPMC1 + i], s->cpmc[i] / unit);
     }
     smp_wmb(); /* likewise */
-    stq_be_p(&record[RECORD_TIMEBASE_AGAIN], timebase & TIMEBASE_AGAIN_MASK);
+    imc_sampler_store(&record[RECORD_TIMEBASE_AGAIN],
+                      timebase & TIMEBASE_AGAIN_MASK);
     imc_ram_unmap(&cache);
 }
 
