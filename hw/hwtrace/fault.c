@@ -204,7 +204,7 @@ static bool fault_check_parameters(const TraceFaultOptions *options,
 
 static void fault_set_armed(Fault *f, bool armed)
 {
-    f->armed = armed;
+    qatomic_set(&f->armed, armed);
     f->polls_left = 0;
     if (f->changed) {
         f->changed(f->owner);

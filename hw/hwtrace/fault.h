@@ -6,7 +6,8 @@
  * trace-fault", and says which opportunities count. Faults belong to the host:
  * they outlast a reset and are not migrated.
  *
- * This is built for every target. Every function needs the BQL.
+ * This is built for every target. Every function needs the BQL, but for
+ * fault_is_armed().
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -15,6 +16,7 @@
 #define HW_HWTRACE_FAULT_H
 
 #include "qapi/qapi-types-coresight.h"
+#include "qemu/atomic.h"
 #include "qom/object.h"
 
 /* The user has just armed or cleared one of @owner's faults. */
@@ -44,7 +46,7 @@ void fault_init(Fault *f, Object *owner, TraceFaultKind kind,
 /* For a fault that is a condition, and holds from arming to clearing. */
 static inline bool fault_is_armed(const Fault *f)
 {
-    return f->armed;
+    return qatomic_read(&f->armed);
 }
 
 /* For a fault that is an event: this is an opportunity; does it happen now? */
