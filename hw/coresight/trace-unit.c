@@ -126,6 +126,21 @@ static void trace_unit_set_input(void *opaque, int line, int level)
     }
 }
 
+/* A FilterState that another thread can read whole */
+typedef union PackedFilterState {
+    FilterState state;
+    uint64_t word;
+} PackedFilterState;
+
+QEMU_BUILD_BUG_ON(sizeof(PackedFilterState) != sizeof(uint64_t));
+
+static void trace_unit_show_state(TraceUnit *unit)
+{
+    PackedFilterState packed = { filter_state(&unit->tracer.filter) };
+
+    qatomic_set_u64(&unit->shown_state, packed.word);
+}
+
 static void trace_unit_port_log(void *opaque, const FlowEntry *entries,
                                 size_t count, bool current)
 {
@@ -135,6 +150,7 @@ static void trace_unit_port_log(void *opaque, const FlowEntry *entries,
         filter_pulse(&unit->tracer.filter, qatomic_xchg(&unit->inputs, 0));
     }
     tracer_log(&unit->tracer, entries, count, current);
+    trace_unit_show_state(unit);
 }
 
 static FlowLimits trace_unit_port_catch_up(void *opaque,
@@ -143,8 +159,11 @@ static FlowLimits trace_unit_port_catch_up(void *opaque,
                                            const FlowProgress *progress)
 {
     TraceUnit *unit = opaque;
+    FlowLimits limits = tracer_catch_up(&unit->tracer, entries, count,
+                                        progress);
 
-    return tracer_catch_up(&unit->tracer, entries, count, progress);
+    trace_unit_show_state(unit);
+    return limits;
 }
 
 static FlowMode trace_unit_port_break(void *opaque, const FlowBreak *cpu_break)
@@ -155,6 +174,7 @@ static FlowMode trace_unit_port_break(void *opaque, const FlowBreak *cpu_break)
 
     brk.context.prohibited |= fault_is_armed(&unit->parent_obj.not_authorized);
     mode = tracer_break(&unit->tracer, &brk);
+    trace_unit_show_state(unit);
 
     /* Code that is not traced may switch the trace buffer's page tables. */
     if (brk.context.prohibited && trace_unit_uses_buffer(unit)) {
@@ -185,6 +205,7 @@ static void trace_unit_start_tracer(TraceUnit *unit)
 
     trace_unit_class(unit)->configure(unit, &config, &state);
     tracer_start(&unit->tracer, &tracer_host, &config, &state);
+    trace_unit_show_state(unit);
     trace_unit_choose_chunk(unit);
 }
 
@@ -295,12 +316,17 @@ void trace_unit_update(TraceUnit *unit)
 
 void trace_unit_refresh_state(TraceUnit *unit)
 {
-    /* As on hardware, a running unit's state is only a loose snapshot. */
-    if (unit->running) {
-        FilterState state = filter_state(&unit->tracer.filter);
+    PackedFilterState packed;
 
-        trace_unit_class(unit)->save_state(unit, &state);
+    if (!unit->running) {
+        return;
     }
+    /* As on hardware, a running unit's state is only a loose snapshot. */
+    if (qemu_cpu_is_self(CPU(unit->cpu)) || cpu_hold_is_active()) {
+        trace_unit_show_state(unit);
+    }
+    packed.word = qatomic_read_u64(&unit->shown_state);
+    trace_unit_class(unit)->save_state(unit, &packed.state);
 }
 
 void trace_unit_resync(TraceUnit *unit)
@@ -484,6 +510,7 @@ static int trace_unit_post_load(void *opaque, int version_id)
     if (!tracer_resume(t, &tracer_host, &config, &state)) {
         return -EINVAL;
     }
+    trace_unit_show_state(unit);
     arm_trace_restore(unit->port, t->mode, tracer_batch_size(t), t->last_size);
     return 0;
 }
