@@ -49,7 +49,7 @@ static void ppc_imc_begin_span(CPUPPCState *env, unsigned mode)
 
     port->span.mode = mode;
     port->loaded = MIN(port->ops->budget(port->opaque, mode), MAX_BUDGET) - 1;
-    env->imc_countdown = ppc_imc_charge(port->loaded, false);
+    *ppc_imc_countdown(env) = ppc_imc_charge(port->loaded, false);
 }
 
 static void ppc_imc_end_span(CPUPPCState *env, unsigned next_mode,
@@ -57,9 +57,10 @@ static void ppc_imc_end_span(CPUPPCState *env, unsigned next_mode,
 {
     PPCIMCPort *port = env->imc;
     PPCIMCSpan *span = &port->span;
+    int64_t countdown = *ppc_imc_countdown(env);
 
-    span->insns = port->loaded - (env->imc_countdown >> PPC_IMC_BRANCH_BITS);
-    span->branches = extract64(env->imc_countdown, 0, PPC_IMC_BRANCH_BITS);
+    span->insns = port->loaded - (countdown >> PPC_IMC_BRANCH_BITS);
+    span->branches = extract64(countdown, 0, PPC_IMC_BRANCH_BITS);
     span->next_mode = next_mode;
     span->end_ns = end_ns;
     port->ops->completed(port->opaque, span);
@@ -86,12 +87,12 @@ void helper_imc_expired(CPUPPCState *env, uint64_t pc, uint32_t insns,
         ns -= icount_to_ns(insns);
     }
 
-    env->imc_countdown += charge;
+    *ppc_imc_countdown(env) += charge;
     ppc_imc_end_span(env, span->mode, ns);
     ppc_imc_begin_span(env, span->mode);
     span->pc = pc;
     span->start_ns = ns;
-    env->imc_countdown -= charge;
+    *ppc_imc_countdown(env) -= charge;
 }
 
 void helper_imc_ctrl_written(CPUPPCState *env)
@@ -126,8 +127,8 @@ void ppc_imc_unwind(CPUPPCState *env, const TranslationBlock *tb)
     bool ends_in_branch = offset & 1;
 
     env->nip -= ends_in_branch;
-    env->imc_countdown += ppc_imc_charge(tb->icount - offset / 4,
-                                         ends_in_branch);
+    *ppc_imc_countdown(env) += ppc_imc_charge(tb->icount - offset / 4,
+                                              ends_in_branch);
 }
 
 void ppc_imc_start(PowerPCCPU *cpu)

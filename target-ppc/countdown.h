@@ -62,10 +62,26 @@ void ppc_imc_stop(PowerPCCPU *cpu);
 /* The rest is for target/ppc. */
 
 /*
- * env->imc_countdown holds the instructions left, above a count of branches,
- * so that one subtraction of a 32-bit constant charges a block for both.
+ * The countdown holds the instructions left, above a count of branches, so
+ * that one subtraction of a 32-bit constant charges a block for both.
  */
 #define PPC_IMC_BRANCH_BITS 20
+
+/*
+ * Every block writes it, so it must not alias what blocks read: see
+ * HOST_ALIAS_PERIOD. It takes the word of its room that aliases one of SPE's
+ * registers, which POWER does not have.
+ */
+#define PPC_IMC_COUNTDOWN                                                     \
+    imc_countdown_room[(offsetof(CPUPPCState, gprh[16]) -                     \
+                        offsetof(CPUPPCState, imc_countdown_room)) %          \
+                       sizeof_field(CPUPPCState, imc_countdown_room) /        \
+                       sizeof(int64_t)]
+
+static inline int64_t *ppc_imc_countdown(CPUPPCState *env)
+{
+    return &env->PPC_IMC_COUNTDOWN;
+}
 
 static inline int64_t ppc_imc_charge(int insns, bool ends_in_branch)
 {

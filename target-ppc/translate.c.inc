@@ -1,13 +1,43 @@
 /*
- * Translation while the IMC engine runs
+ * Translation for a thread that has an IMC engine
  *
- * This wraps the ordinary translator. A block gains a load, a subtraction, a
- * store and a branch that is rarely taken; the rest is out of line.
+ * While the engine runs, this wraps the ordinary translator. A block gains a
+ * load, a subtraction, a store and a branch that is rarely taken; the rest is
+ * out of line. Running or not, a block finds the next one by itself, which pays
+ * for that.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "accel/tcg/hwtrace/next-block.h"
 #include "imc/countdown.h"
+
+#define COUNTDOWN_OFFSET offsetof(CPUPPCState, PPC_IMC_COUNTDOWN)
+#define COUNTDOWN_MAY_ALIAS(first, last)                                \
+    HOST_MAY_ALIAS(COUNTDOWN_OFFSET, sizeof(int64_t),                   \
+                   offsetof(CPUPPCState, first),                        \
+                   endof(CPUPPCState, last) - offsetof(CPUPPCState, first))
+
+QEMU_BUILD_BUG_ON(HOST_MAY_ALIAS_TLB(COUNTDOWN_OFFSET, sizeof(int64_t)));
+QEMU_BUILD_BUG_ON(COUNTDOWN_MAY_ALIAS(gpr, gpr));
+QEMU_BUILD_BUG_ON(COUNTDOWN_MAY_ALIAS(lr, nip));
+QEMU_BUILD_BUG_ON(COUNTDOWN_MAY_ALIAS(hflags, hflags));
+
+/* In place of tcg_gen_lookup_and_goto_ptr() */
+static void gen_imc_lookup_and_goto_ptr(DisasContext *ctx)
+{
+    TCGv_i64 key;
+
+    if (!ctx->has_imc || !next_block_is_usable(ctx->base.tb)) {
+        tcg_gen_lookup_and_goto_ptr();
+        return;
+    }
+    /* The flags may no longer be this block's, as after a write to an SPR. */
+    key = tcg_temp_new_i64();
+    tcg_gen_ld32u_i64(key, tcg_env, offsetof(CPUPPCState, hflags));
+    gen_next_block_probe(cpu_nip, key, gen_new_label());
+    gen_next_block_lookup();
+}
 
 static bool imc_is_running(DisasContext *ctx)
 {
@@ -34,9 +64,9 @@ static TCGv_i64 gen_imc_add(int64_t amount)
 {
     TCGv_i64 left = tcg_temp_new_i64();
 
-    tcg_gen_ld_i64(left, tcg_env, offsetof(CPUPPCState, imc_countdown));
+    tcg_gen_ld_i64(left, tcg_env, COUNTDOWN_OFFSET);
     tcg_gen_addi_i64(left, left, amount);
-    tcg_gen_st_i64(left, tcg_env, offsetof(CPUPPCState, imc_countdown));
+    tcg_gen_st_i64(left, tcg_env, COUNTDOWN_OFFSET);
     return left;
 }
 

@@ -37,12 +37,16 @@ for machine in powernv9 powernv10; do
     relay "$machine trace" run_power $on imc-trace -d guest_errors
     check "$machine: a ring outside RAM is a guest error" logs_bad_rings
     relay "$machine counters" run_power $on imc-counters
+    relay "$machine branches" run_power $on imc-branches
+    relay "$machine single steps" run_power $on imc-branches \
+        -accel tcg,one-insn-per-tb=on
     relay "$machine threads" run_power $on imc-threads "${many[@]}"
     relay "$machine one LPAR" run_power $on,lpar-per-core=on imc-threads \
         "${many[@]}"
 
     relay "$machine icount trace" run_power $on imc-trace "${icount[@]}"
     relay "$machine icount counters" run_power $on imc-counters "${icount[@]}"
+    relay "$machine icount branches" run_power $on imc-branches "${icount[@]}"
     relay "$machine icount threads" run_power $on imc-threads "${many[@]}" \
         "${icount[@]}"
     check "$machine: at 1 ns each, 1024 instructions are 524.288 timebase ticks" \
@@ -52,10 +56,11 @@ for machine in powernv9 powernv10; do
 
     run_power $on imc-counters -d op > /dev/null
     check "$machine: imc=on adds the countdown" contains qemu.log 'call imc_expired'
+    check "$machine: ... and its own lookup" contains qemu.log 'call next_block'
     rm qemu.log
     run_power $machine imc-counters -d op > /dev/null
     check "$machine: imc=off translates the same program" \
         contains qemu.log 'call raise_exception_err'
-    check "$machine: imc=off adds nothing" lacks qemu.log 'imc_'
+    check "$machine: imc=off adds nothing" lacks qemu.log 'imc_|next_block'
 done
 finish
