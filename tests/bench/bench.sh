@@ -137,9 +137,9 @@ boot_guests() {
     shift 2
     say "$board: booting"
     # Pointer authentication would take much of the time, and hide the trace's.
-    options=(--board "${board%%[+:]*}" --cpus "$cpus" --append arm64.nopauth --add cpp)
+    options=(--board "${board%%[+:]*}" --cpus "$cpus" --append arm64.nopauth
+        --add cpp --fresh-boot)
     [[ $board != *+latest* ]] || options+=(--kernel latest)
-    [[ $("$build/bin/tracebed" run --help) != *--fresh-boot* ]] || options+=(--fresh-boot)
     boot off "$build" "${options[@]}"
     boot stock "$PWD/stock" "${options[@]}"
     for mode in "$@"; do
