@@ -57,7 +57,7 @@ struct TraceUnit {
     bool atb_trigger;           /* event 0 is also a trigger in the trace */
     bool calling_out;           /* the tracer is on the stack; under the BQL */
     uint32_t inputs;            /* pulses that the tracer has not seen yet */
-    aligned_uint64_t shown_state;   /* a recent FilterState, for other threads */
+    aligned_uint64_t shown_state;   /* a FilterState, for other threads */
 
     Fault overflow;
     Fault stuck_idle;

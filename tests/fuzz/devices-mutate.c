@@ -6,6 +6,7 @@
 
 #include "qemu/osdep.h"
 #include "hw/boards.h"
+#include "hw/core/cpu.h"
 #include "devices.h"
 #include "libfuzzer.h"
 
@@ -92,7 +93,17 @@ static Step new_step(GRand *rand, const Step *near)
     return step;
 }
 
-/* Start everything, sinks first, and then give each CPU some work. */
+static Step new_work(GRand *rand, unsigned cpu)
+{
+    return (Step) {
+        ACTION_WRITE, cpu, .offset = g_rand_int(rand), .value = pick_value(rand)
+    };
+}
+
+/*
+ * Start everything, sinks first, and then give each CPU some work. If they run
+ * at once, have them go on to meddle with the devices that the others use.
+ */
 static size_t new_input(GRand *rand, Step *steps, size_t room)
 {
     size_t count = 0;
@@ -104,10 +115,19 @@ static size_t new_input(GRand *rand, Step *steps, size_t room)
     }
     for (unsigned cpu = 0; cpu < current_machine->smp.cpus && count < room;
          cpu++) {
+        steps[count++] = new_work(rand, cpu);
+    }
+    for (unsigned i = 0;
+         qemu_tcg_mttcg_enabled() && i < targets->len && count + 2 <= room;
+         i++) {
         steps[count++] = (Step) {
-            ACTION_WRITE, cpu, .offset = g_rand_int(rand),
-            .value = pick_value(rand)
+            below(rand, 4) ? ACTION_READ : ACTION_WRITE, g_rand_int(rand), i,
+            target_at(i)->access_log2, pick_offset(rand, target_at(i)),
+            pick_value(rand)
         };
+        if (!below(rand, 6)) {
+            steps[count++] = new_work(rand, g_rand_int(rand));
+        }
     }
     return count;
 }

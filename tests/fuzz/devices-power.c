@@ -8,12 +8,15 @@
 #include "hw/imc/core.h"
 #include "hw/imc/nest.h"
 #include "hw/ppc/pnv_chip.h"
+#include "qapi/error.h"
+#include "qapi/qapi-commands-coresight.h"
 #include "devices.h"
 
 #define HTM_MODE_RUN PPC_BIT(4)
 
 const hwaddr ram_base;
 const bool guest_is_big_endian = true;
+const bool has_snapshots;       /* powernv must refuse savevm */
 
 static GPtrArray *engines;
 static Target *controls;
@@ -51,6 +54,11 @@ void find_targets(void)
     engines = g_ptr_array_new();
     controls = add_target(ORDER_CONTROL, "controls", 0, POWER_CONTROLS, 3);
     object_child_foreach_recursive(qdev_get_machine(), add_engine, NULL);
+}
+
+void query_devices(void)
+{
+    qapi_free_TraceFaultInfoList(qmp_query_trace_faults(&error_abort));
 }
 
 void reset_devices(uint8_t *arena)

@@ -2,25 +2,25 @@
  * Fuzzing the devices: a whole QEMU, with a guest that does as each input says
  *
  * The accesses are real instructions, so system registers are within reach and
- * trace flows. The words after -ignore_remaining_args=1 are QEMU's. All the
- * CPUs must share one thread, which waits here between inputs.
+ * trace flows. The words after -ignore_remaining_args=1 are QEMU's. The CPUs
+ * may share a thread or have one each. Between inputs, all are held.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
 #include "qemu/osdep.h"
-#include <sanitizer/lsan_interface.h>
 #include "exec/address-spaces.h"
 #include "hw/boards.h"
 #include "hw/core/cpu.h"
-#include "qapi/error.h"
-#include "qapi/qapi-commands-coresight.h"
+#include "migration/vmstate.h"
 #include "qemu/error-report.h"
 #include "qemu/main-loop.h"
 #include "system/runstate.h"
 #include "system/system.h"
+#include "cpu-limit.h"
 #include "devices.h"
 #include "libfuzzer.h"
+#include "sanitizers.h"
 
 #define MAX_CPUS 8
 #define MAX_ORDERS 4096
@@ -33,16 +33,30 @@ static struct {
     QemuSemaphore given, done;
     const Step *steps;
     size_t count;
-    bool has_faults;
     unsigned cpu;               /* of the present step */
+    unsigned orders[MAX_CPUS];
 } input;
 
-static struct {
-    enum { WAITING, CALLED, BUSY } state;
-    unsigned orders;
-} cpus[MAX_CPUS];
+/* How far the guest has got, which a snapshot must take back with it */
+typedef struct Progress {
+    uint8_t laps_left[MAX_CPUS];        /* of each CPU's orders */
+    bool busy[MAX_CPUS];
+    uint8_t unfinished;
+} Progress;
 
-static unsigned cpu_count, unfinished;
+static const VMStateDescription vmstate_progress = {
+    .name = "fuzz-progress",
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT8_ARRAY(laps_left, Progress, MAX_CPUS),
+        VMSTATE_BOOL_ARRAY(busy, Progress, MAX_CPUS),
+        VMSTATE_UINT8(unfinished, Progress),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static Progress progress;
+static unsigned cpu_count;
+static GArray *script;          /* if there is one, it replaces each input */
 
 Target *add_target(OrderKind kind, const char *name, uint64_t base,
                    uint64_t size, unsigned access_log2)
@@ -69,7 +83,7 @@ static hwaddr order_offset(unsigned cpu, unsigned index)
 
 static void put_order(unsigned cpu, Order order)
 {
-    uint64_t *words = ram_at(order_offset(cpu, cpus[cpu].orders++));
+    uint64_t *words = ram_at(order_offset(cpu, input.orders[cpu]++));
 
     memcpy(words, &order, sizeof(order));
     for (size_t i = 0; i < sizeof(order) / sizeof(*words); i++) {
@@ -91,7 +105,7 @@ static void order_access(const Target *target, bool is_write, unsigned size,
         order.address = ROUND_DOWN(order.address, (uint64_t)size);
     }
     spare_guest(&order);
-    if (cpus[cpu].orders < MAX_ORDERS - 1) {
+    if (input.orders[cpu] < MAX_ORDERS - 1) {
         put_order(cpu, order);
     }
 }
@@ -101,23 +115,6 @@ void order_write(const Target *target, uint32_t offset, uint64_t value)
     order_access(target, true, BIT(target->access_log2), offset, value);
 }
 
-/* It holds for the whole input. The machine may refuse it. */
-static void arm_fault(const Step *step)
-{
-    TraceFaultOptions options = {
-        .fault = (char *)TraceFaultKind_str(step->offset %
-                                            TRACE_FAULT_KIND__MAX),
-        .one_in = extract64(step->value, 0, 2),
-        .polls = extract64(step->value, 2, 2),
-    };
-
-    /* Finding a fault takes longer than most inputs do. */
-    if (!input.has_faults) {
-        qmp_trace_fault_arm(&options, NULL);
-        input.has_faults = true;
-    }
-}
-
 static void take_step(const Step *step)
 {
     const Target *target = target_at(step->target);
@@ -125,7 +122,9 @@ static void take_step(const Step *step)
 
     input.cpu = step->cpu % cpu_count;
     if (action == ACTION_FAULT) {
-        arm_fault(step);
+        monitor_arm_fault(step->offset, step->value);
+    } else if (action == ACTION_START && target->kind == ORDER_MONITOR) {
+        order_write(target, MONITOR_SNAPSHOT, 0);
     } else if (action == ACTION_START) {
         start_target(target, step->value);
     } else {
@@ -134,43 +133,49 @@ static void take_step(const Step *step)
     }
 }
 
-/* On the CPUs' thread, between TBs */
+/* Exclusive work, so every CPU is between TBs */
 static void next_input(CPUState *cs, run_on_cpu_data unused)
 {
-    bql_unlock();
     qemu_sem_post(&input.done);
     qemu_sem_wait(&input.given);
-    bql_lock();
+    BQL_LOCK_GUARD();
 
-    if (input.has_faults) {
-        qmp_trace_fault_clear(NULL, NULL, &error_abort);
-        input.has_faults = false;
-    }
+    monitor_begin_input();
     reset_devices(memset(ram_at(HOME_SIZE), 0, ARENA_SIZE));
     for (size_t i = 0; i < input.count; i++) {
         take_step(&input.steps[i]);
     }
     CPU_FOREACH(cs) {
-        put_order(cs->cpu_index, (Order) { ORDER_END });
-        cpus[cs->cpu_index].orders = 0;
-        cpus[cs->cpu_index].state = CALLED;
+        unsigned cpu = cs->cpu_index;
+
+        put_order(cpu, (Order) { ORDER_END });
+        input.orders[cpu] = 0;
+        /* In a second lap, a CPU meets what the others began in their first. */
+        progress.laps_left[cpu] = qemu_tcg_mttcg_enabled() ? 2 : 1;
+        progress.busy[cpu] = true;
         cs->halted = false;
+        if (qemu_tcg_mttcg_enabled()) {
+            qemu_cpu_kick(cs);
+        }
     }
-    unfinished = cpu_count;
+    progress.unfinished = cpu_count;
 }
 
 static uint64_t doorbell_read(void *opaque, hwaddr offset, unsigned size)
 {
     unsigned cpu = current_cpu->cpu_index;
 
-    if (cpus[cpu].state == CALLED) {
-        cpus[cpu].state = BUSY;
+    if (DOORBELL + offset == MONITOR_BELL) {
+        return monitor_is_busy();
+    }
+    if (progress.laps_left[cpu]) {
+        progress.laps_left[cpu]--;
         return ram_base + order_offset(cpu, 0);
     }
-    if (cpus[cpu].state == BUSY && !--unfinished) {
-        async_run_on_cpu(current_cpu, next_input, RUN_ON_CPU_NULL);
+    if (progress.busy[cpu] && !--progress.unfinished) {
+        async_safe_run_on_cpu(current_cpu, next_input, RUN_ON_CPU_NULL);
     }
-    cpus[cpu].state = WAITING;
+    progress.busy[cpu] = false;
     current_cpu->halted = true;
     cpu_exit(current_cpu);
     return 0;
@@ -179,6 +184,9 @@ static uint64_t doorbell_read(void *opaque, hwaddr offset, unsigned size)
 static void doorbell_write(void *opaque, hwaddr offset, uint64_t value,
                            unsigned size)
 {
+    if (DOORBELL + offset == MONITOR_BELL) {
+        monitor_ask(value);
+    }
 }
 
 static void add_doorbell(void)
@@ -197,18 +205,21 @@ static void add_doorbell(void)
 
 /*
  * A guest that DMA had wrecked would look like a hang. The CPUs have address
- * spaces of their own, so make its home a hole in that of the devices.
+ * spaces of their own, so make holes in that of the devices: for the guest's
+ * home, and for its doorbell.
  */
 static void protect_home(void)
 {
-    static MemoryRegion root, all, home;
+    static MemoryRegion root, all, home, bell;
 
     memory_region_transaction_begin();
     memory_region_init(&root, NULL, "dma", UINT64_MAX);
     memory_region_init_alias(&all, NULL, "all", get_system_memory(), 0,
                              UINT64_MAX);
     memory_region_init_io(&home, NULL, NULL, NULL, "home", HOME_SIZE);
+    memory_region_init_io(&bell, NULL, NULL, NULL, "bell", PAGE);
     memory_region_add_subregion(&root, 0, &all);
+    memory_region_add_subregion_overlap(&root, DOORBELL, &bell, 1);
     memory_region_add_subregion_overlap(&root, ram_base, &home, 1);
     address_space_memory.root = &root;
     memory_region_transaction_commit();
@@ -217,22 +228,29 @@ static void protect_home(void)
 static void *run_qemu(void *argv)
 {
     /* QEMU keeps no pointer to some of what it allocates as it starts. */
-    __lsan_disable();
+    IF_LSAN(__lsan_disable);
     qemu_init(g_strv_length(argv), argv);
-    __lsan_enable();
+    IF_LSAN(__lsan_enable);
 
-    unfinished = cpu_count = current_machine->smp.cpus;
+    progress.unfinished = cpu_count = current_machine->smp.cpus;
     assert(cpu_count <= MAX_CPUS && current_machine->ram_size > HOME_SIZE);
     for (unsigned cpu = 0; cpu < cpu_count; cpu++) {
-        cpus[cpu].state = BUSY;
+        progress.busy[cpu] = true;
     }
+    vmstate_register(NULL, 0, &vmstate_progress, &progress);
     add_doorbell();
     protect_home();
 
     targets = g_ptr_array_new();
     add_target(ORDER_WORK, "work", 0, WORKLOADS, 0);
     add_target(ORDER_MEMORY, "arena", arena_page(0), ARENA_SIZE, 3);
+    if (qemu_tcg_mttcg_enabled()) {
+        add_target(ORDER_MONITOR, "monitor", 0, MONITOR_COMMANDS, 2);
+    }
     find_targets();
+    if (getenv("FUZZ_SCRIPT")) {
+        script = read_script(getenv("FUZZ_SCRIPT"));
+    }
 
     vm_start();
     qemu_main_loop();
@@ -279,8 +297,14 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    check_cpu_limit();
     input.steps = (const Step *)data;
     input.count = size / sizeof(Step);
+    /* libFuzzer begins with an empty input, and forgets what that reaches. */
+    if (script && size) {
+        input.steps = (const Step *)script->data;
+        input.count = script->len;
+    }
     qemu_sem_post(&input.given);
     wait_for_guest();
     return 0;

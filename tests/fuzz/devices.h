@@ -7,6 +7,7 @@
 #ifndef TESTS_FUZZ_DEVICES_H
 #define TESTS_FUZZ_DEVICES_H
 
+#include "exec/hwaddr.h"
 #include "hw/qdev-core.h"
 #include "qemu/units.h"
 #include "orders.h"
@@ -54,10 +55,23 @@ Target *add_target(OrderKind kind, const char *name, uint64_t base,
 /* Have the CPU that is taking the present step write to @target. */
 void order_write(const Target *target, uint32_t offset, uint64_t value);
 
+/* devices-script.c: an array of Step. It exits if the file is bad. */
+GArray *read_script(const char *path);
+
+/* devices-monitor.c, under the BQL */
+void monitor_begin_input(void);
+void monitor_arm_fault(uint32_t kind, uint64_t choices);
+/* Take a request from MONITOR_BELL, unless busy with another. */
+void monitor_ask(uint32_t request);
+bool monitor_is_busy(void);
+
 /* devices-arm.c or devices-power.c */
 extern const hwaddr ram_base;
 extern const bool guest_is_big_endian;
+extern const bool has_snapshots;
 void find_targets(void);
+/* Ask what the monitor can ask about the devices. */
+void query_devices(void);
 /* Reset the devices, and put sound tables in the zeroed @arena. */
 void reset_devices(uint8_t *arena);
 void start_target(const Target *target, uint64_t choices);

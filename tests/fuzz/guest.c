@@ -38,6 +38,15 @@ static void access_memory(const Order *order)
     }
 }
 
+static void ask_monitor(const Order *order)
+{
+    AT(uint32_t, MONITOR_BELL) = order->address +
+                                 MONITOR_COMMANDS * (uint16_t)order->value;
+    while (AT(uint32_t, MONITOR_BELL)) {
+        work(BRIEF_WORKLOAD, 8);
+    }
+}
+
 void serve(void)
 {
     for (;;) {
@@ -52,6 +61,8 @@ void serve(void)
                 access_memory(order);
             } else if (order->kind == ORDER_WORK) {
                 work(order->address, order->value);
+            } else if (order->kind == ORDER_MONITOR) {
+                ask_monitor(order);
             } else {
                 access_control(order);
             }

@@ -9,6 +9,11 @@
 
 /* Each CPU reads the address of its next orders here, or 0 if it must wait. */
 #define DOORBELL 0x0d000000
+/*
+ * It writes a command for the monitor here, plus MONITOR_COMMANDS times any
+ * argument, and then reads 1 until that is done.
+ */
+#define MONITOR_BELL (DOORBELL + 4)
 
 typedef enum OrderKind {
     ORDER_END,
@@ -16,6 +21,7 @@ typedef enum OrderKind {
     ORDER_UNIT,                 /* a trace unit's system register, by offset */
     ORDER_CONTROL,              /* one of the CPU's own, from the lists below */
     ORDER_WORK,                 /* the address picks it, and it takes a value */
+    ORDER_MONITOR,              /* likewise */
 } OrderKind;
 
 /* In the guest's byte order */
@@ -47,6 +53,16 @@ enum {
 
 enum { CONTROL_LDBAR, CONTROL_RUN_LATCH, POWER_CONTROLS };
 
+enum {
+    MONITOR_SNAPSHOT,           /* savevm the first time, and then loadvm */
+    MONITOR_PAUSE,
+    MONITOR_ARM_FAULT,
+    MONITOR_CLEAR_FAULTS,
+    MONITOR_QUERY,
+    MONITOR_COMMANDS
+};
+
 #define WORKLOADS 12
+#define BRIEF_WORKLOAD 3
 
 #endif

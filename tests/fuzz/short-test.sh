@@ -25,6 +25,12 @@ reaches() {
     done
 }
 
+# replays FUZZER SCRIPT TIMES FUNCTION...
+replays() {
+    rm -rf "${scratch:?}/$1"
+    FUZZ_SCRIPT=$top/tests/fuzz/scripts/$2.steps survives "$1" "$3" && reaches "$1" "${@:4}"
+}
+
 # fuzz FUZZER INPUTS FUNCTION...
 fuzz() {
     check "$1: $2 inputs do no harm" survives "$1" "$2"
@@ -38,7 +44,35 @@ fuzz arm32 3000 ptm_flow etm3_flow catu_access etr_enter_page
 fuzz power9 1000 imc_sampler_advance imc_counters_post imc_nest_obey
 fuzz power10 1000 imc_sampler_advance imc_counters_post imc_nest_obey
 
-relay "mixed CPUs" run_arm none a64/mixed-cpus -cpu neoverse-n2 -smp 4 \
-    -M "virtualization=on,coresight-topology=$build/fuzz/arm64.dtb"
+# The seed fixes the first inputs of these, but the host decides how threads meet.
+fuzz arm64-races 30 etm4_flow sink_receive
+fuzz arm32-races 20 ptm_flow etm3_flow
+fuzz power9-races 60 imc_thread_completed imc_counters_post
+fuzz power10-races 60 imc_thread_completed imc_counters_post
+
+check "no race in a flush, savevm or loadvm" replays arm64-races snapshot 3 \
+    cpu_hold_run trbe_receive trace_unit_pre_save trace_unit_post_load
+check "no race in a pause on POWER" replays power9-races pause 10 imc_nest_obey imc_counters_post
+check "no race on a running unit's state" replays arm64-races unit-state 20 etm4_save_state
+check "no race on an armed fault" replays arm64-races authorization 60 trace_unit_recheck
+check "no race on PDBAR" replays power10-races pdbar 300 imc_counters_post
+check "no race on a shared ring" replays power9-races shared-ring 20 imc_sampler_advance
+
+# campaign SECONDS FUZZER...
+campaign() {
+    FUZZ_DIR=$scratch/campaign "$top/tests/fuzz/campaign.sh" "$@" > table.md
+}
+
+cannot_start() {
+    ! FUZZ_SCRIPT=missing campaign 1 power9-races && contains table.md '^\| .power9-races. .* See '
+}
+
+check "a campaign ends by CPU time" campaign 1 power9
+check "it prints a table" contains table.md '^\| .power9. \| [1-9].* min \| [1-9].* Nothing \|$'
+check "it fails if a fuzzer does" cannot_start
+
+board=(-cpu neoverse-n2 -smp 4 -M "virtualization=on,coresight-topology=$build/fuzz/arm64.dtb")
+relay "mixed CPUs" run_arm none a64/mixed-cpus "${board[@]}"
+relay "remote counter" run_arm none a64/remote-counter "${board[@]}" -accel tcg,thread=multi
 
 finish

@@ -9,6 +9,7 @@
 
 #include <libfdt.h>
 
+#include "tests/fuzz/cpu-limit.h"
 #include "tests/fuzz/libfuzzer.h"
 #include "tests/topology/check-graph.h"
 
@@ -19,6 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GError) error = NULL;
     g_autoptr(Topology) topology = topology_import(data, size, &error);
 
+    check_cpu_limit();
     g_assert_true(!topology != !error);
     if (topology) {
         check_graph(topology);
