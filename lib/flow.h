@@ -87,6 +87,7 @@ typedef struct FlowLimits {
      * with FLOW_PERIOD. This is then the new budget.
      */
     uint32_t period;
+    uint32_t entries;           /* the most that the log may hold */
 } FlowLimits;
 
 /* Where a CPU with limits has got to, after the entries in its log. */

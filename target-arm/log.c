@@ -104,9 +104,13 @@ void HELPER(trace_entry)(CPUARMState *env, uint32_t flags)
     arm_trace_hand_over_if_full(env);
 }
 
-static void arm_trace_set_limits(ARMTraceCursor *cursor, uint64_t address,
+static void arm_trace_set_limits(CPUARMState *env, uint64_t address,
                                  FlowLimits limits)
 {
+    ARMTracePort *port = env->hwtrace.port;
+    ARMTraceCursor *cursor = arm_trace_cursor(env);
+
+    cursor->full = port->log + (limits.entries ?: port->batch);
     cursor->deadline = address + limits.budget;
     cursor->low = limits.low;
     cursor->high = limits.high;
@@ -127,7 +131,7 @@ static void arm_trace_report_progress(CPUARMState *env, uint64_t end,
         .flags = flags,
     };
 
-    arm_trace_set_limits(cursor, target,
+    arm_trace_set_limits(env, target,
                          port->ops->catch_up(port->unit, port->log,
                                              arm_trace_take_log(env),
                                              &progress));
@@ -227,7 +231,7 @@ static void arm_trace_send_break(CPUARMState *env, FlowBreakKind kind,
     arm_trace_drain_until(env, brk.end);
     port->mode_changed = false;
     cursor->last_size = 0;
-    arm_trace_set_limits(cursor, brk.target, (FlowLimits) { 0 });
+    arm_trace_set_limits(env, brk.target, (FlowLimits) { 0 });
     arm_trace_set_mode(env, port->ops->flow_break(port->unit, &brk));
 }
 
@@ -385,7 +389,7 @@ void arm_trace_start(ARMTracePort *port, unsigned batch)
 
     arm_trace_drain(port);
     env->hwtrace.active = true;
-    arm_trace_cursor(env)->full = port->log + batch;
+    port->batch = batch;
     port->started_off = port->client.cpu->power_state == PSCI_OFF;
     arm_trace_send_break_here(env, FLOW_BREAK_RESTART);
 }
@@ -435,7 +439,8 @@ void arm_trace_restore(ARMTracePort *port, FlowMode mode, unsigned batch,
 
     arm_trace_clear(port);
     env->hwtrace.active = true;
-    arm_trace_cursor(env)->full = port->log + batch;
+    port->batch = batch;
+    arm_trace_set_limits(env, 0, (FlowLimits) { 0 });
     arm_trace_cursor(env)->last_size = last_size;
     arm_trace_set_mode(env, mode);
 }

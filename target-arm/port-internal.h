@@ -35,6 +35,7 @@ struct ARMTracePort {
     uint64_t trfcr_el1;
     uint64_t trfcr_el2;
 
+    unsigned batch;             /* entries in a full log, but for limits */
     FlowEntry log[FLOW_MAX_BATCH];
 };
 

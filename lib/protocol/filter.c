@@ -173,7 +173,7 @@ bool filter_is_time_critical(const Filter *f)
 
 bool filter_needs_each_block(const Filter *f)
 {
-    return filter_is_time_critical(f) ||
+    return (f->used & ALL_INPUTS) ||
            !filter_never_occurs(&f->program.broadcast);
 }
 

@@ -370,6 +370,15 @@ static void tracer_pass_limits(Tracer *t, const FlowEntry *entries,
     t->address = progress->end - beyond;
 }
 
+static unsigned tracer_largest_batch(const Tracer *t)
+{
+    /* Syncs come between batches, and an entry makes about four bytes. */
+    unsigned batch = (t->config.sync_period + 31) / 32;
+
+    return t->config.sync_period && batch <= FLOW_MAX_BATCH ? batch :
+                                                              FLOW_MAX_BATCH;
+}
+
 /* The limits within which the blocks to come will go as the last one did. */
 static bool tracer_find_limits(const Tracer *t, FlowLimits *limits)
 {
@@ -390,6 +399,7 @@ static bool tracer_find_limits(const Tracer *t, FlowLimits *limits)
                 FLOW_A64_SIZE + FLOW_A64_SIZE,
         .budget = budget * FLOW_A64_SIZE,
         .period = f->counting ? 0 : threshold * FLOW_A64_SIZE,
+        .entries = tracer_largest_batch(t),
     };
     return true;
 }
@@ -411,7 +421,7 @@ FlowLimits tracer_catch_up(Tracer *t, const FlowEntry *entries, size_t count,
 
     if (at_waypoint && t->tracing) {
         tracer_checkpoint(t, progress->target,
-                          tracer_paced_timestamp_is_due(t));
+                          tracer_paced_timestamp_is_due(t) || t->timestamp_due);
     }
     tracer_output_if_full(t);
 
@@ -525,14 +535,7 @@ void tracer_flush(Tracer *t)
 
 unsigned tracer_batch_size(const Tracer *t)
 {
-    /* Syncs come between batches, and an entry makes about four bytes. */
-    unsigned batch = (t->config.sync_period + 31) / 32;
-
-    if (filter_is_time_critical(&t->filter)) {
-        return 1;
-    }
-    return t->config.sync_period && batch <= FLOW_MAX_BATCH ? batch :
-                                                              FLOW_MAX_BATCH;
+    return filter_is_time_critical(&t->filter) ? 1 : tracer_largest_batch(t);
 }
 
 static void tracer_configure(Tracer *t, const TracerHost *host,

@@ -192,7 +192,7 @@ static void record_limited(RandomCPU *cpu, const Insn *insn, uint64_t target,
     if (!spent && !strayed && !(flags & FLOW_INDIRECT) && !(atoms >> 63)) {
         cpu->atoms = atoms;
     } else if (strayed || (spent && !limits->period) ||
-               cpu->logged >= tracer_batch_size(cpu->tracer)) {
+               cpu->logged >= limits->entries) {
         catch_up(cpu, end, target, flags);
     } else {
         cpu->log[cpu->logged++] = (FlowEntry) {
