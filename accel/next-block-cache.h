@@ -30,6 +30,9 @@ typedef struct NextBlockEntry {
 typedef struct NextBlockCache {
     uint64_t epoch;
     NextBlockEntry entries[NEXT_BLOCK_ENTRIES];
+    /* The entries' TBs, while QEMU's count of flushes is this. */
+    TranslationBlock *tbs[NEXT_BLOCK_ENTRIES];
+    unsigned flush_count;
     /* By a hash of the page: the last epoch in which one had an entry. */
     uint16_t page_epochs[NEXT_BLOCK_PAGES];
 } NextBlockCache;

@@ -8,6 +8,7 @@
 
 #include "qemu/osdep.h"
 #include "qemu/log.h"
+#include "accel/tcg/tb-context.h"
 #include "accel/tcg/tb-hash.h"
 #include "exec/helper-proto-common.h"
 #include "exec/plugin-gen.h"
@@ -59,29 +60,58 @@ static bool next_block_is_watched(CPUState *cpu)
            qemu_loglevel_mask(CPU_LOG_TB_CPU | CPU_LOG_EXEC);
 }
 
+/*
+ * Each switch of address space ends an epoch, yet the kernel's code stays where
+ * it was. To check that is quicker than a search of all the TBs.
+ */
+static bool next_block_still_holds(CPUState *cpu, TranslationBlock *tb,
+                                   vaddr pc)
+{
+    return tb && tb_cflags(tb) == cpu->tcg_cflags && tb_page_addr1(tb) == -1 &&
+           tb_page_addr0(tb) == get_page_addr_code(cpu_env(cpu), pc);
+}
+
 const void *HELPER(next_block)(CPUArchState *env)
 {
     CPUState *cpu = env_cpu(env);
     CPUJumpCache *jump_cache = cpu->tb_jmp_cache;
     NextBlockCache *cache = &jump_cache->next_block;
     /* Read first, in case another thread invalidates the TB once it is found. */
-    uint64_t epoch = qatomic_load_acquire(&cache->epoch);
-    const void *code = helper_lookup_tb_ptr(env);
-    vaddr pc = cpu->cc->get_pc(cpu);
-    TranslationBlock *tb =
-        qatomic_read(&jump_cache->array[tb_jmp_cache_hash_func(pc)].tb);
+    NextBlockEntry found = { .epoch = qatomic_load_acquire(&cache->epoch) };
+    TranslationBlock *tb;
+    uint64_t cs_base;
+    uint32_t flags;
+    size_t index;
 
-    if (tb && tb->tc.ptr == code && tb_cflags(tb) == cpu->tcg_cflags &&
-        !next_block_is_watched(cpu)) {
-        cache->entries[(pc & PC_MASK) / INSN_SIZE] = (NextBlockEntry) {
-            .pc = pc,
-            .key = next_block_key(tb->flags, tb->cs_base),
-            .epoch = epoch,
-            .code = code,
-        };
-        *next_block_page_epoch(cache, pc) = epoch;
+    if (next_block_is_watched(cpu)) {
+        return helper_lookup_tb_ptr(env);
     }
-    return code;
+    if (cache->flush_count != tb_ctx.tb_flush_count) {
+        cache->flush_count = tb_ctx.tb_flush_count;
+        memset(cache->tbs, 0, sizeof(cache->tbs));
+    }
+    cpu_get_tb_cpu_state(env, &found.pc, &cs_base, &flags);
+    found.key = next_block_key(flags, cs_base);
+    index = (found.pc & PC_MASK) / INSN_SIZE;
+    tb = cache->tbs[index];
+
+    if (cache->entries[index].pc == found.pc &&
+        cache->entries[index].key == found.key &&
+        next_block_still_holds(cpu, tb, found.pc)) {
+        found.code = tb->tc.ptr;
+    } else {
+        found.code = helper_lookup_tb_ptr(env);
+        tb = qatomic_read(
+            &jump_cache->array[tb_jmp_cache_hash_func(found.pc)].tb);
+        if (!tb || tb->tc.ptr != found.code ||
+            tb_cflags(tb) != cpu->tcg_cflags) {
+            return found.code;
+        }
+    }
+    cache->entries[index] = found;
+    cache->tbs[index] = tb;
+    *next_block_page_epoch(cache, found.pc) = found.epoch;
+    return found.code;
 }
 
 static void gen_goto_code(TCGv_ptr code)

@@ -29,6 +29,8 @@ typedef struct ARMTraceDisas {
     TCGv_i32 a32_pc;
     TCGv_i64 first_pc;              /* A64: its value as the TB starts */
 
+    struct TCGOp *room_check;       /* AArch32: awaits the TB's length */
+
     /* AArch32: what is known of the instruction. Each of these ends the TB. */
     bool link;
     bool barrier;

@@ -37,8 +37,8 @@ QEMU_BUILD_BUG_ON(HOST_MAY_ALIAS(CURSOR_START, sizeof(ARMTraceCursor),
                                  0, ARM_TRACE_HOT_FIELDS));
 QEMU_BUILD_BUG_ON(R_TBFLAG_ANY_TRACE_MODE_MASK >> NEXT_BLOCK_CS_BASE_SHIFT);
 
-/* Where each instruction adds bits, a TB starts with room for this many. */
-#define BITS_PER_TB 32
+/* Where each instruction adds bits, a TB's must fit into an empty word. */
+#define MAX_BITS_PER_TB 62
 
 static TCGv_i64 cpu_inverted_atoms;
 static TCGv_i64 cpu_deadline;
@@ -134,6 +134,11 @@ static void gen_trace_atom(DisasContext *s, bool taken)
     gen_set_label(detour->resume);
 }
 
+static unsigned trace_bits_per_insn(DisasContext *s)
+{
+    return s->trace.mode == FLOW_MODE_BLOCKS ? FLOW_STEP_BITS : 1;
+}
+
 void gen_trace_tb_start(DisasContext *s, TCGv_i64 a64_pc, TCGv_i32 a32_pc)
 {
     ARMTraceDisas *trace = &s->trace;
@@ -154,11 +159,11 @@ void gen_trace_tb_start(DisasContext *s, TCGv_i64 a64_pc, TCGv_i32 a32_pc)
         if (a64_pc) {
             gen_trace_if_log_full(trace_next_entry(), detour->start);
         } else {
-            int bits = mode == FLOW_MODE_BLOCKS ? FLOW_STEP_BITS : 1;
-
-            s->base.max_insns = MIN(s->base.max_insns, BITS_PER_TB / bits);
-            tcg_gen_brcondi_i64(TCG_COND_LEU, cpu_inverted_atoms,
-                                ~(1ULL << (64 - BITS_PER_TB)), detour->start);
+            s->base.max_insns = MIN(s->base.max_insns,
+                                    MAX_BITS_PER_TB / trace_bits_per_insn(s));
+            tcg_gen_brcondi_i64(TCG_COND_LEU, cpu_inverted_atoms, 0,
+                                detour->start);
+            trace->room_check = tcg_last_op();
         }
         gen_set_label(detour->resume);
     }
@@ -197,6 +202,12 @@ static void gen_trace_limit(TCGv_i64 end, unsigned flags)
 
 void gen_trace_tb_end(DisasContext *s)
 {
+    if (s->trace.room_check) {
+        unsigned bits = s->base.num_insns * trace_bits_per_insn(s);
+        TCGv_i64 too_full = tcg_constant_i64(~(1ULL << (64 - bits)));
+
+        tcg_set_insn_param(s->trace.room_check, 1, tcgv_i64_arg(too_full));
+    }
     for (unsigned i = 0; i < s->trace.detour_count; i++) {
         ARMTraceDetour *detour = &s->trace.detours[i];
 

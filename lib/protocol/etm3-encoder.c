@@ -27,6 +27,12 @@ static inline uint8_t *etm3_put_atoms(uint8_t *out, uint64_t word,
     /* With the oldest in bit 63. The zeroes that follow them end a run. */
     uint64_t atoms = word << (63 - count) << 1;
 
+    /* Straight code and loops, where the host can predict the packets. */
+    while (count > max_run && ~atoms >> (63 - max_run) == 0) {
+        *out++ = PACKET_ATOMS | max_run << 2;
+        atoms <<= max_run;
+        count -= max_run;
+    }
     while (count) {
         unsigned run = __builtin_clzll(~atoms | 1ULL << (63 - max_run));
         unsigned then_n = (run < count) & ~(atoms << run >> 63);

@@ -125,6 +125,13 @@ uint8_t *etm4_put_long_atoms(uint8_t *out, uint64_t word)
     unsigned count = flow_bit_count(word);
     uint64_t atoms = word << (64 - count);
 
+    /* A loop that has filled the word with taken branches. */
+    if (word == UINT64_MAX) {
+        *out++ = etm4_format6(word, FORMAT6_MAX_RUN);
+        *out++ = etm4_format6(word, FORMAT6_MAX_RUN);
+        *out++ = etm4_format6(word, 63 - 2 * (FORMAT6_MAX_RUN + 1) - 1);
+        return out;
+    }
     while (count > ETM4_ATOM_WINDOW) {
         const Etm4AtomPackets *packets =
             &leading_packets[atoms >> (64 - ETM4_ATOM_WINDOW)];

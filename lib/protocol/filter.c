@@ -80,9 +80,9 @@ static uint32_t filter_used_resources(const FilterProgram *p)
 }
 
 /*
- * Linux's timestamp=N reloads a counter of cycles with 2 to the N - 1. To count
- * cycles costs several times as much as to trace, so that is served at every
- * Nth full log instead. Return N, or 0 for a counter that must be exact.
+ * Linux's timestamp=N reloads a counter of cycles with 2 to the N - 1. To stop
+ * that often costs more than to trace, so the request is served at every Nth
+ * full log instead. Return N, or 0 for a counter that must be exact.
  */
 static unsigned filter_timestamp_pace(uint16_t reload, bool has_other_use)
 {

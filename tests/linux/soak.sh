@@ -51,7 +51,7 @@ soak() {
 # fills. A small cache does so early, and later growth is then a leak.
 run_soak() {
     mkfifo go
-    in_guest soak --qemu-arg={-action,reboot=reset,-accel,'tcg,tb-size=128'} \
+    in_guest soak --qemu-arg={-action,reboot=reset,-accel,'tcg,tb-size=64'} \
         --qemu-arg={-pidfile,qemu.pid} 0<> go |
         while read -r _; do
             qemu_memory "$(< qemu.pid)" >> memory
