@@ -103,8 +103,27 @@ static void arm_hub_set_rom_table(gpointer key, gpointer value, gpointer opaque)
     }
 }
 
+/*
+ * QEMU loads the counter's offsets as if the guest wrote them. That raises a
+ * timer interrupt which was due, before the GIC's state is loaded over it, and
+ * a CPU in WFI then sleeps for ever.
+ */
+static void arm_hub_load_timer_quietly(gpointer key, gpointer value,
+                                       gpointer opaque)
+{
+    ARMCPRegInfo *ri = value;
+
+    if (g_str_has_prefix(ri->name, "CNT") && ri->fieldoffset &&
+        !ri->raw_writefn) {
+        ri->raw_writefn = raw_write;
+    }
+}
+
 void arm_hub_define_registers(ARMCPU *cpu)
 {
+    if (!QSLIST_EMPTY(&cpu->env.hwtrace.clients)) {
+        g_hash_table_foreach(cpu->cp_regs, arm_hub_load_timer_quietly, NULL);
+    }
     if (cpu->env.hwtrace.rom_table) {
         g_hash_table_foreach(cpu->cp_regs, arm_hub_set_rom_table, cpu);
     }

@@ -10,7 +10,6 @@
 #include "qapi/error.h"
 #include "qapi/qapi-commands-coresight.h"
 #include "target/arm/cpu.h"
-#include "target/arm/cpregs.h"
 #include "devices.h"
 
 #define ITCTRL 0xf00
@@ -66,31 +65,10 @@ static void add_component(const TopologyNode *node, CoreSightComponent *c)
     }
 }
 
-/*
- * QEMU 10.0's loadvm restores CNTVOFF_EL2 as if the guest wrote it. That raises
- * a timer interrupt which was due, before the GIC's state is loaded over it.
- * A CPU in WFI then sleeps for ever, with or without trace hardware.
- */
-static void keep_timer_interrupts(void)
-{
-    uint32_t key = ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 14, 0, 3, 4, 3);
-    CPUState *cs;
-
-    CPU_FOREACH(cs) {
-        ARMCPRegInfo *cntvoff =
-            (ARMCPRegInfo *)get_arm_cp_reginfo(ARM_CPU(cs)->cp_regs, key);
-
-        if (cntvoff) {
-            cntvoff->raw_writefn = raw_write;
-        }
-    }
-}
-
 void find_targets(void)
 {
     const CoreSightSystem *system = coresight_system();
 
-    keep_timer_interrupts();
     controls = add_target(ORDER_CONTROL, "controls", 0, ARM_CONTROLS, 3);
     for (unsigned i = 0; i < system->topology->nodes->len; i++) {
         add_component(topology_node(system->topology, i),

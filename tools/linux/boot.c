@@ -37,7 +37,7 @@ static void add_share(GStrvBuilder *args, const char *tag, const char *path,
 }
 
 /*
- * What shortens the boot of Debian's arm64 kernel; a user's own is left alone.
+ * What shortens the boot of Debian's Arm kernels; a user's own is left alone.
  * While the kernel patches itself its other CPUs spin, for seconds on a host
  * with fewer cores. So init starts them, unless the user has a say in the CPUs.
  */
@@ -46,7 +46,8 @@ static void add_share(GStrvBuilder *args, const char *tag, const char *path,
 
 static const char *quick_boot_args(const Software *software)
 {
-    if (software->platform != &platform_arm64 || software->is_own_kernel) {
+    if (!g_str_equal(software->platform->machine, "virt") ||
+        software->is_own_kernel) {
         return "";
     }
     return strstr(software->append, "cpus") || strstr(software->append, "smp") ?
