@@ -1,5 +1,5 @@
 /*
- * Hooks that make a 9P share safe for a Linux guest that caches its writes
+ * Hooks that make a 9P share quick, and safe for a guest that caches its writes
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -12,6 +12,12 @@
 /* From 9P2000.L */
 #define GETATTR_SIZE 0x200
 #define GETATTR_ALL  0x3fff
+
+/* In place, a call holds the BQL, so one that waits for the disk may not. */
+bool share_runs_in_place(const V9fsPDU *pdu)
+{
+    return pdu->s->in_place && pdu->id != P9_TFSYNC && pdu->id != P9_TWSTAT;
+}
 
 void share_attach(V9fsState *s, const char *name)
 {

@@ -1,9 +1,10 @@
 /*
- * Hooks that make a 9P share safe for a Linux guest that caches its writes
+ * Hooks that make a 9P share quick, and safe for a guest that caches its writes
  *
  * From Linux 6.14, perf's ring cannot be the source of a direct write, so such
  * a guest must write through its page cache. It says so by the name that it
- * attaches to. With any other name, each hook leaves QEMU as it is.
+ * attaches to. With any other name, and without the device's x-in-place
+ * property, each hook leaves QEMU as it is.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -12,6 +13,12 @@
 #define HW_HWTRACE_SHARE_H
 
 #include "hw/9pfs/9p.h"
+
+/*
+ * Whether to serve @pdu on the thread that has it. Each trip to a worker thread
+ * and back takes longer than most calls to the host's file system.
+ */
+bool share_runs_in_place(const V9fsPDU *pdu);
 
 void share_attach(V9fsState *s, const char *name);
 

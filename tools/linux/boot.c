@@ -15,6 +15,9 @@
  */
 #define KERNEL_ARGS "quiet nokaslr panic=0 cryptomgr.notests"
 
+/* The vCPU that makes a request serves it, so no thread sleeps or is woken. */
+#define SHARE_AT_ONCE "ioeventfd=off,x-in-place=on"
+
 static void add_pci_device(GStrvBuilder *args, const char *device,
                            const char *slot)
 {
@@ -27,7 +30,8 @@ static void add_share(GStrvBuilder *args, const char *tag, const char *path,
 {
     g_autoptr(GString) escaped = g_string_new(path);
     g_autofree char *device =
-        g_strdup_printf("virtio-9p-pci,fsdev=%s,mount_tag=%s", tag, tag);
+        g_strdup_printf("virtio-9p-pci,fsdev=%s,mount_tag=%s," SHARE_AT_ONCE,
+                        tag, tag);
 
     g_string_replace(escaped, ",", ",,", 0);
     g_strv_builder_add(args, "-fsdev");
