@@ -1,7 +1,7 @@
 /*
  * The hooks that Arm's translators call to record program flow. While the
- * trace mode in the TB flags is off, they only find the targets of branches,
- * and on a CPU with no trace unit they emit nothing.
+ * trace mode in the TB flags is off, they only make the code quicker, and on a
+ * CPU with no trace unit they do nothing.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -45,6 +45,8 @@ void gen_trace_tb_start(struct DisasContext *s, TCGv_i64 a64_pc,
 /* Before and after the code that leaves the TB. */
 void gen_trace_a64_tb_stop(struct DisasContext *s);
 void gen_trace_tb_end(struct DisasContext *s);
+/* The TB has all its ops. */
+void gen_trace_finish(struct DisasContext *s);
 
 /* A direct branch is about to go @diff bytes on, or to fall through. */
 void gen_trace_a64_taken(struct DisasContext *s, int64_t diff, bool link);

@@ -17,6 +17,7 @@
 #include "qemu/osdep.h"
 #include "target/arm/tcg/translate.h"
 #include "target/arm/tcg/translate-a32.h"
+#include "accel/tcg/hwtrace/io-flag.h"
 #include "accel/tcg/hwtrace/next-block.h"
 #include "tcg/tcg-temp-internal.h"
 #include "port-internal.h"
@@ -222,10 +223,22 @@ void gen_trace_tb_end(DisasContext *s)
     }
 }
 
+static bool trace_has_unit(DisasContext *s)
+{
+    return tb_cflags(s->base.tb) & R_CF_TRACE_ACCESS_MASK;
+}
+
+void gen_trace_finish(DisasContext *s)
+{
+    if (trace_has_unit(s)) {
+        io_flag_drop_if_needless();
+    }
+}
+
 /* Whether a branch may go straight on to the TB that it finds. */
 static bool trace_can_jump(DisasContext *s)
 {
-    return (tb_cflags(s->base.tb) & R_CF_TRACE_ACCESS_MASK) && !s->ss_active &&
+    return trace_has_unit(s) && !s->ss_active &&
            next_block_is_usable(s->base.tb);
 }
 
@@ -569,6 +582,12 @@ void gen_trace_a32_taken(DisasContext *s, int64_t diff)
     bool far = trace_is_far(s, diff);
 
     s->trace.recorded = true;
+    if (s->trace.mode == FLOW_MODE_ATOMS) {
+        /* Taken or not, this clears the size, so spare the last one's store. */
+        tcg_ctx->emit_before_op = s->base.insn_start;
+        tcg_gen_discard_i32(cpu_last_size);
+        tcg_ctx->emit_before_op = NULL;
+    }
     if (far && s->trace.mode == FLOW_MODE_ATOMS) {
         gen_update_pc(s, diff);
         tcg_gen_movi_i32(cpu_last_size, 0);

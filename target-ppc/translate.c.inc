@@ -9,6 +9,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "accel/tcg/hwtrace/io-flag.h"
 #include "accel/tcg/hwtrace/next-block.h"
 #include "imc/countdown.h"
 
@@ -37,6 +38,14 @@ static void gen_imc_lookup_and_goto_ptr(DisasContext *ctx)
     tcg_gen_ld32u_i64(key, tcg_env, offsetof(CPUPPCState, hflags));
     gen_next_block_probe(cpu_nip, key, gen_new_label());
     gen_next_block_lookup();
+}
+
+/* The block has all its ops. */
+static void gen_imc_finish(DisasContext *ctx)
+{
+    if (ctx->has_imc) {
+        io_flag_drop_if_needless();
+    }
 }
 
 static bool imc_is_running(DisasContext *ctx)

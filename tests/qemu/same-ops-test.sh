@@ -39,13 +39,8 @@ adds() {
     equal $? 1 && contains changes "^> .*$1"
 }
 
-# Chaining is off with one instruction to a block, and so is the lookup.
 records_nothing() {
-    if [[ ${options[*]} == *one-insn-per-tb* ]]; then
-        is_stock "$@"
-    else
-        adds next_block "$@" && lacks ours.ops trace_
-    fi
+    translate ours "$build" "$@" && lacks ours.ops trace_
 }
 
 # Each instruction that was translated, as "SET MNEMONIC OPERANDS".
