@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Linked to under an emulator's name, this runs the unpatched one, with the same
-# command line less the trace hardware.
+# command line less the trace hardware and our share's property.
 # SPDX-License-Identifier: GPL-2.0-or-later
 set -euo pipefail
 shopt -s extglob
@@ -13,7 +13,7 @@ while (($#)); do
         shift
         ;;
     '-device coresight-'*) shift ;;
-    *) args+=("$1") ;;
+    *) args+=("${1/,x-in-place=on/}") ;;
     esac
     shift
 done
