@@ -13,6 +13,7 @@ typedef struct Tree Tree;
 typedef struct Source {
     Tree *tree;
     void *opaque;
+    uint32_t max_read;
 } Source;
 
 struct Tree {
@@ -37,7 +38,8 @@ static uint32_t on_read(const void *context, const ocsd_vaddr_t address,
     Tree *tree = (Tree *)context;
     const Source *source = &tree->sources[id];
 
-    return tree->ops->read_code(source->opaque, address, size, out,
+    return tree->ops->read_code(source->opaque, address,
+                                MIN(size, source->max_read), out,
                                 &tree->cache_is_stale);
 }
 
@@ -134,7 +136,14 @@ static void add_unit(Tree *tree, const Unit *unit, void *opaque)
     Source *source = &tree->sources[unit->trace_id % ID_COUNT];
     unsigned char id;
 
-    *source = (Source) { tree, opaque };
+    /*
+     * A CPU's list has only the code that it ran. The decoders for Armv7 share
+     * OpenCSD's cache, so reading ahead would give them another's gaps.
+     */
+    *source = (Source) {
+        tree, opaque,
+        unit_ocsd_protocol(unit) == OCSD_PROTOCOL_ETMV4I ? UINT32_MAX : 4,
+    };
     check(ocsd_dt_create_decoder(tree->handle, decoders[unit->protocol].name,
                                  tree->ops->element ?
                                  OCSD_CREATE_FLG_FULL_DECODER :
