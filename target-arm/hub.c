@@ -5,6 +5,8 @@
  */
 
 #include "qemu/osdep.h"
+#include "qemu/timer.h"
+#include "system/runstate.h"
 #include "cpu.h"
 #include "cpregs.h"
 #include "hub.h"
@@ -104,25 +106,25 @@ static void arm_hub_set_rom_table(gpointer key, gpointer value, gpointer opaque)
 }
 
 /*
- * QEMU loads the counter's offsets as if the guest wrote them. That raises a
- * timer interrupt which was due, before the GIC's state is loaded over it, and
- * a CPU in WFI then sleeps for ever.
+ * QEMU migrates only two of a CPU's timers, and not those that a kernel at EL2
+ * uses. It can also raise one's interrupt before the GIC's state is loaded over
+ * it. A CPU in WFI would then sleep for ever, so have each look at its clock.
  */
-static void arm_hub_load_timer_quietly(gpointer key, gpointer value,
-                                       gpointer opaque)
+static void arm_hub_restart_timers(void *opaque, bool running, RunState state)
 {
-    ARMCPRegInfo *ri = value;
+    ARMCPU *cpu = opaque;
 
-    if (g_str_has_prefix(ri->name, "CNT") && ri->fieldoffset &&
-        !ri->raw_writefn) {
-        ri->raw_writefn = raw_write;
+    for (int i = 0; running && i < NUM_GTIMERS; i++) {
+        if (cpu->gt_timer[i] && (cpu->env.cp15.c14_timer[i].ctl & 1)) {
+            cpu->gt_timer[i]->cb(cpu);
+        }
     }
 }
 
 void arm_hub_define_registers(ARMCPU *cpu)
 {
     if (!QSLIST_EMPTY(&cpu->env.hwtrace.clients)) {
-        g_hash_table_foreach(cpu->cp_regs, arm_hub_load_timer_quietly, NULL);
+        qemu_add_vm_change_state_handler(arm_hub_restart_timers, cpu);
     }
     if (cpu->env.hwtrace.rom_table) {
         g_hash_table_foreach(cpu->cp_regs, arm_hub_set_rom_table, cpu);

@@ -55,6 +55,13 @@ check "a machine at a breakpoint arrives in that state" \
     runs moving debug -global migration.store-global-state=on
 check "and goes on" equal "$result" "${expected:-none}"
 
+moving_timers() {
+    start timers -M virtualization=on && run_to "$midway" && migrate_to state &&
+        start timers -M virtualization=on -incoming file:state && migration_ends && run_to_end
+}
+check "a machine is migrated with its timers set" runs moving_timers
+check "each goes off, those of EL2 too" equal "$result" 4
+
 # Of the ranges in probe.bin, the last ends at the breakpoint.
 quitting() {
     start sleep -chardev file,id=trace,path=probe.bin -device coresight-probe,chardev=trace &&

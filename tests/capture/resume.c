@@ -4,6 +4,7 @@
  *
  *   sleep      the longest of many sleeps that no interrupt ends, in us
  *   fill       how many calls a TRBE that is nearly full takes to interrupt
+ *   timers     how many of the four timers that EL2 can use go off
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -61,10 +62,45 @@ static uint32_t calls_until_full(void)
     return calls;
 }
 
+#define TIMER_ENABLE 1
+#define TIMER_DUE 4
+
+static void wait_for_timers(uintptr_t fired)
+{
+    uint64_t second = read_sysreg(cntfrq_el0);
+    uint64_t due = timer_count() + second / 100;
+
+    write_sysreg(cntp_cval_el0, due);
+    write_sysreg(cntv_cval_el0, due);
+    write_sysreg(cnthp_cval_el2, due);
+    write_sysreg(S3_4_C14_C3_2, due);               /* CNTHV_CVAL_EL2 */
+    write_sysreg(cntp_ctl_el0, TIMER_ENABLE);
+    write_sysreg(cntv_ctl_el0, TIMER_ENABLE);
+    write_sysreg(cnthp_ctl_el2, TIMER_ENABLE);
+    write_sysreg(S3_4_C14_C3_1, TIMER_ENABLE);      /* CNTHV_CTL_EL2 */
+    midway();
+    while (timer_count() < due + second / 100) {
+        continue;
+    }
+    *(uint32_t *)fired = !!(read_sysreg(cntp_ctl_el0) & TIMER_DUE) +
+                         !!(read_sysreg(cntv_ctl_el0) & TIMER_DUE) +
+                         !!(read_sysreg(cnthp_ctl_el2) & TIMER_DUE) +
+                         !!(read_sysreg(S3_4_C14_C3_1) & TIMER_DUE);
+}
+
+static uint32_t timers_that_fire(void)
+{
+    uint32_t fired;
+
+    call_at_el2(wait_for_timers, (uintptr_t)&fired);
+    return fired;
+}
+
 int main(void)
 {
-    uint32_t result =
-        command_line()[0] == 's' ? longest_sleep() : calls_until_full();
+    char job = command_line()[0];
+    uint32_t result = job == 's' ? longest_sleep() :
+                      job == 't' ? timers_that_fire() : calls_until_full();
 
     write_file("result", &result, sizeof(result));
     return 0;
