@@ -143,3 +143,16 @@ show_ptm_blx() {
     need contains listing "exec range=.*:\[0x$after\].*ISA=T32\) N "
     ! grep -q "exec range=0x$after:.*ISA=T32" listing
 }
+
+show_a32_eret() {
+    local before after
+    compile arm-linux-gnueabihf eret.elf findings/a32-eret.S -nostdlib -static \
+        -Wl,-Ttext=0x40200000,--build-id=none
+    before=$(readelf -sW eret.elf | awk '$8 == "before_eret" { print $2 }')
+    after=$(readelf -sW eret.elf | awk '$8 == "after_eret" { print $2 }')
+    need tracebed run --timeout 60 --board tc2 --cpus 1 --firmware eret.elf --capture eret
+    need trc_pkt_lister -ss_dir eret -decode -logstdout > listing
+    grep -E 'ATOM|BRANCH|exec range' listing
+    need contains listing "exec range=0x$before:"
+    ! grep -q "exec range=0x$before:\[0x$after\]" listing
+}
