@@ -3,7 +3,7 @@
  *
  * Only a TB's last instruction may do I/O, so QEMU clears can_do_io before the
  * first and sets it before the last. It is thus set as each TB starts. A short
- * loop is bound by its stores, and saving these two makes up for those of trace.
+ * loop is bound by its stores, and these two pay for those of trace.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -28,7 +28,8 @@ void io_flag_drop_if_needless(void)
     QTAILQ_FOREACH(op, &tcg_ctx->ops, link) {
         if (!io_flag_is_stored_by(op)) {
             /* Each load, store and helper is a call, or may make one. */
-            if (cleared && (tcg_op_defs[op->opc].flags & TCG_OPF_CALL_CLOBBER)) {
+            if (cleared &&
+                (tcg_op_defs[op->opc].flags & TCG_OPF_CALL_CLOBBER)) {
                 return;
             }
         } else if (!arg_temp(op->args[0])->val) {

@@ -76,7 +76,7 @@ const void *HELPER(next_block)(CPUArchState *env)
     CPUState *cpu = env_cpu(env);
     CPUJumpCache *jump_cache = cpu->tb_jmp_cache;
     NextBlockCache *cache = &jump_cache->next_block;
-    /* Read first, in case another thread invalidates the TB once it is found. */
+    /* Read first, as another thread may invalidate the TB once it is found. */
     NextBlockEntry found = { .epoch = qatomic_load_acquire(&cache->epoch) };
     TranslationBlock *tb;
     uint64_t cs_base;

@@ -5,5 +5,7 @@ arm_ss.add(files(
   'port.c',
   'sysregs.c',
   'tlb-batch.c',
+  'translate-trace-a32.c',
+  'translate-trace-a64.c',
   'translate-trace.c',
 ))

@@ -6,7 +6,7 @@
  * instruction that is first viewed; but a protocol of waypoints has no way to
  * end part of a block, so there it goes on to the block's end, as on hardware.
  *
- * Most blocks change nothing in the filter. So an A64 CPU is given limits within
+ * Most blocks change nothing in the filter. So an A64 CPU gets limits within
  * which that holds, and only the instructions beyond them are walked.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
