@@ -110,6 +110,8 @@ for options in '' timestamp,cycacc,contextid,retstack; do
     through_probe PTM tc2 0 $options
     through_probe ETMv3.5 tc2 2 $options
 done
+# With no return stack, the CPU is saved in the middle of a budget of cycles.
+through_probe ETMv4 juno 0 timestamp,cycacc
 
 # into_sink NAME BOARD NUMBER
 into_sink() {
