@@ -32,7 +32,7 @@ hook_patch() {
 # in_checkout COMMAND...: in a new git checkout, whose QEMU is in ../qemu.
 in_checkout() (
     folder=$(mktemp -d -p "$scratch") && cd "$folder" || return
-    mkdir -p checkout/{patches,scripts} qemu/{hw,qapi,roms,target/{arm,ppc},tests/qtest} \
+    mkdir -p checkout/{patches,scripts} qemu/{accel/tcg,hw,qapi,roms,target/{arm,ppc},tests/qtest} \
         qemu/configs/devices/{aarch64,ppc64}-softmmu
     echo 10.0.0 > qemu/VERSION
     seq 40 | tee qemu/{cpu,virt,other}.c > qemu/roms/big
