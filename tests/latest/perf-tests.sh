@@ -14,14 +14,19 @@ guest_timeout=${GUEST_TIMEOUT:-7200}
 # programs, which the guest does without. Reading the kernel's symbols would use up
 # the second that another gives perf to start, so they come from a copy.
 run_chosen() {
-    local number
+    local number name pin
     printf '[buildid]\ndir = /tmp/build-ids\n' > ~/.perfconfig
     cp /proc/kallsyms /tmp
     mount --bind /tmp/kallsyms /proc/kallsyms
     perf test list 2>&1 | grep CoreSight > listed
     grep -E "$(cat pattern)" listed > chosen
-    while IFS=': ' read -r -u 3 number _; do
-        env -C /tmp perf test -vv "$number" >> results 2>&1 3<&- || true
+    while IFS=': ' read -r -u 3 number name; do
+        # Its one thread must not move between TRBEs: see per-thread-trbe in
+        # docs/findings.md.
+        pin=()
+        [[ $name != *callchain* || ! -e /sys/bus/coresight/devices/trbe0 ]] ||
+            pin=(taskset -c 0)
+        env -C /tmp "${pin[@]}" perf test -vv "$number" >> results 2>&1 3<&- || true
     done 3< chosen
 }
 
