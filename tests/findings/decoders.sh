@@ -132,13 +132,23 @@ END
     ((decoded < control))
 }
 
+# list_firmware NAME: run findings/NAME.S on a PTM, and decode it into "listing".
+list_firmware() {
+    compile arm-linux-gnueabihf firmware.elf "findings/$1.S" -nostdlib -static \
+        -Wl,-Ttext=0x40200000,--build-id=none
+    need tracebed run --timeout 60 --board tc2 --cpus 1 --firmware firmware.elf \
+        --capture capture
+    need trc_pkt_lister -ss_dir capture -decode -logstdout > listing
+}
+
+firmware_symbol() {
+    readelf -sW firmware.elf | awk -v name="$1" '$8 == name { print $2 }'
+}
+
 show_ptm_blx() {
     local after
-    compile arm-linux-gnueabihf blx.elf findings/ptm-blx.S -nostdlib -static \
-        -Wl,-Ttext=0x40200000,--build-id=none
-    after=$(readelf -sW blx.elf | awk '$8 == "after_blx" { print $2 }')
-    need tracebed run --timeout 60 --board tc2 --cpus 1 --firmware blx.elf --capture blx
-    need trc_pkt_lister -ss_dir blx -decode -logstdout > listing
+    list_firmware ptm-blx
+    after=$(firmware_symbol after_blx)
     grep -E 'ATOM|exec range|NACC' listing
     need contains listing "exec range=.*:\[0x$after\].*ISA=T32\) N "
     ! grep -q "exec range=0x$after:.*ISA=T32" listing
@@ -146,12 +156,8 @@ show_ptm_blx() {
 
 show_a32_eret() {
     local before after
-    compile arm-linux-gnueabihf eret.elf findings/a32-eret.S -nostdlib -static \
-        -Wl,-Ttext=0x40200000,--build-id=none
-    before=$(readelf -sW eret.elf | awk '$8 == "before_eret" { print $2 }')
-    after=$(readelf -sW eret.elf | awk '$8 == "after_eret" { print $2 }')
-    need tracebed run --timeout 60 --board tc2 --cpus 1 --firmware eret.elf --capture eret
-    need trc_pkt_lister -ss_dir eret -decode -logstdout > listing
+    list_firmware a32-eret
+    before=$(firmware_symbol before_eret) after=$(firmware_symbol after_eret)
     grep -E 'ATOM|BRANCH|exec range' listing
     need contains listing "exec range=0x$before:"
     ! grep -q "exec range=0x$before:\[0x$after\]" listing
