@@ -24,7 +24,7 @@ build/tests/trace-size: tests/bench/trace-size.c \
 $(call baremetal-program,ppc64,system-calls, \
 	tests/bench/system-calls.c tests/imc/workloads.S)
 
-BENCH_SCRIPTS := $(basename $(notdir $(wildcard tests/bench/boots.sh tests/bench/share.sh)))
+BENCH_SCRIPTS := boots share
 bench_modes = $(filter-out $(BENCH_SCRIPTS),$(BENCH))
 bench_scripts = $(if $(BENCH),$(filter $(BENCH_SCRIPTS),$(BENCH)),$(BENCH_SCRIPTS))
 
