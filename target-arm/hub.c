@@ -106,9 +106,24 @@ static void arm_hub_set_rom_table(gpointer key, gpointer value, gpointer opaque)
 }
 
 /*
+ * QEMU loads these as the guest would write them. That may raise a timer's
+ * interrupt at a GIC whose state has yet to come, and which then withdraws
+ * every interrupt that it was signalling.
+ */
+static void arm_hub_load_offset_quietly(gpointer key, gpointer value,
+                                        gpointer unused)
+{
+    ARMCPRegInfo *ri = value;
+
+    if (g_str_has_prefix(ri->name, "CNTVOFF") ||
+        g_str_has_prefix(ri->name, "CNTPOFF")) {
+        ri->raw_writefn = raw_write;
+    }
+}
+
+/*
  * QEMU migrates only two of a CPU's timers, and not those that a kernel at EL2
- * uses. It can also raise one's interrupt before the GIC's state is loaded over
- * it. A CPU in WFI would then sleep for ever, so have each look at its clock.
+ * uses. A CPU in WFI would then sleep for ever, so have each look at its clock.
  */
 static void arm_hub_restart_timers(void *opaque, bool running, RunState state)
 {
@@ -125,6 +140,7 @@ void arm_hub_define_registers(ARMCPU *cpu)
 {
     if (!QSLIST_EMPTY(&cpu->env.hwtrace.clients)) {
         qemu_add_vm_change_state_handler(arm_hub_restart_timers, cpu);
+        g_hash_table_foreach(cpu->cp_regs, arm_hub_load_offset_quietly, NULL);
     }
     if (cpu->env.hwtrace.rom_table) {
         g_hash_table_foreach(cpu->cp_regs, arm_hub_set_rom_table, cpu);

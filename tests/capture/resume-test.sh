@@ -55,12 +55,15 @@ check "a machine at a breakpoint arrives in that state" \
     runs moving debug -global migration.store-global-state=on
 check "and goes on" equal "$result" "${expected:-none}"
 
+# moving_timers ARGUMENT
 moving_timers() {
-    start timers -M virtualization=on && run_to "$midway" && migrate_to state &&
-        start timers -M virtualization=on -incoming file:state && migration_ends && run_to_end
+    start "$1" -M virtualization=on && run_to "$midway" && migrate_to state &&
+        start "$1" -M virtualization=on -incoming file:state && migration_ends && run_to_end
 }
-check "a machine is migrated with its timers set" runs moving_timers
+check "a machine is migrated with its timers set" runs moving_timers timers
 check "each goes off, those of EL2 too" equal "$result" 4
+check "a machine is migrated with an interrupt pending" runs moving_timers pending
+check "it is pending still" equal "$result" 1
 
 # Of the ranges in probe.bin, the last ends at the breakpoint.
 quitting() {

@@ -5,6 +5,7 @@
  *   sleep      the longest of many sleeps that no interrupt ends, in us
  *   fill       how many calls a TRBE that is nearly full takes to interrupt
  *   timers     how many of the four timers that EL2 can use go off
+ *   pending    whether a timer's interrupt, which is masked, is still signalled
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -96,10 +97,24 @@ static uint32_t timers_that_fire(void)
     return fired;
 }
 
+#define ISR_IRQ BIT(7)
+
+static uint32_t still_pending(void)
+{
+    irq_enable(IRQ_VIRTUAL_TIMER, NULL);
+    timer_set(1);
+    while (!(read_sysreg(isr_el1) & ISR_IRQ)) {
+        continue;
+    }
+    midway();
+    return !!(read_sysreg(isr_el1) & ISR_IRQ);
+}
+
 int main(void)
 {
     char job = command_line()[0];
     uint32_t result = job == 's' ? longest_sleep() :
+                      job == 'p' ? still_pending() :
                       job == 't' ? timers_that_fire() : calls_until_full();
 
     write_file("result", &result, sizeof(result));
