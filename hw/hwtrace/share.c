@@ -1,5 +1,5 @@
 /*
- * Hooks that make a 9P share quick, and safe for a guest that caches its writes
+ * Hooks that make a 9P share quick, and keep Linux from losing writes
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -7,6 +7,7 @@
 #include "qemu/osdep.h"
 #include "hw/hwtrace/share.h"
 
+#define DIRECT_NAME "tracebed-direct"
 #define WRITE_CACHED_NAME "tracebed-write-cached"
 
 /* From 9P2000.L */
@@ -22,25 +23,57 @@ bool share_runs_in_place(const V9fsPDU *pdu)
 void share_attach(V9fsState *s, const char *name)
 {
     s->write_cached = !g_strcmp0(name, WRITE_CACHED_NAME);
+    s->guards_sizes = s->write_cached || !g_strcmp0(name, DIRECT_NAME);
 }
 
-/* Linux does not cache version 0, so a reader sees what the host writes. */
-void share_amend_open(V9fsState *s, int flags, V9fsQID *qid)
+static bool share_is_writer(const V9fsFidState *fid)
 {
-    if (s->write_cached && (flags & O_ACCMODE) == O_RDONLY) {
+    return fid->fid_type == P9_FID_FILE &&
+           (fid->open_flags & O_ACCMODE) != O_RDONLY;
+}
+
+/* Once a file is open for writing, each fid that names it remembers that. */
+static void share_find_writers(V9fsState *s, V9fsFidState *fid)
+{
+    V9fsFidState *other;
+    GHashTableIter iter;
+
+    g_hash_table_iter_init(&iter, s->fids);
+    while (g_hash_table_iter_next(&iter, NULL, (gpointer *)&other)) {
+        if (other->path.size == fid->path.size &&
+            !memcmp(other->path.data, fid->path.data, fid->path.size)) {
+            other->guest_sets_size |= share_is_writer(fid);
+            fid->guest_sets_size |= share_is_writer(other);
+        }
+    }
+}
+
+void share_amend_open(V9fsState *s, V9fsFidState *fid, V9fsQID *qid)
+{
+    if (s->guards_sizes && share_is_writer(fid)) {
+        share_find_writers(s, fid);
+    } else if (s->write_cached) {
+        /* Linux does not cache version 0, so a reader sees the host's writes */
         qid->version = 0;
     }
 }
 
 /*
  * At a stat(), which asks for everything, Linux takes our size for the file's
- * with no lock against writers, and then drops what is cached beyond it. It can
- * do without: it asks for less, and gets the size, at each lookup of a file
- * that is not in use.
+ * with no lock against writers. It then drops what is cached beyond that, and
+ * appends there. So tell it only of a change that the host must have made. It
+ * asks for less, and gets the size, as it looks up a file that is not in use.
  */
-void share_amend_getattr(V9fsState *s, uint64_t request, V9fsStatDotl *answer)
+void share_amend_getattr(V9fsState *s, V9fsFidState *fid, uint64_t request,
+                         V9fsStatDotl *answer)
 {
-    if (s->write_cached && request == GETATTR_ALL && S_ISREG(answer->st_mode)) {
+    if (!s->guards_sizes || !S_ISREG(answer->st_mode)) {
+        return;
+    }
+    if (request != GETATTR_ALL) {
+        share_find_writers(s, fid);
+    } else if (fid->guest_sets_size || fid->told_size == answer->st_size) {
         answer->st_result_mask &= ~GETATTR_SIZE;
     }
+    fid->told_size = answer->st_size;
 }

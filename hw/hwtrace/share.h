@@ -1,10 +1,10 @@
 /*
- * Hooks that make a 9P share quick, and safe for a guest that caches its writes
+ * Hooks that make a 9P share quick, and keep Linux from losing writes
  *
  * From Linux 6.14, perf's ring cannot be the source of a direct write, so such
- * a guest must write through its page cache. It says so by the name that it
- * attaches to. With any other name, and without the device's x-in-place
- * property, each hook leaves QEMU as it is.
+ * a guest must write through its page cache. A guest says how it writes by the
+ * name that it attaches to. With any other name, and without the device's
+ * x-in-place property, each hook leaves QEMU as it is.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -22,8 +22,9 @@ bool share_runs_in_place(const V9fsPDU *pdu);
 
 void share_attach(V9fsState *s, const char *name);
 
-/* Amend the answer to an open with the host's @flags, or to a getattr. */
-void share_amend_open(V9fsState *s, int flags, V9fsQID *qid);
-void share_amend_getattr(V9fsState *s, uint64_t request, V9fsStatDotl *answer);
+/* Amend the answer to an open of @fid, or to a getattr. */
+void share_amend_open(V9fsState *s, V9fsFidState *fid, V9fsQID *qid);
+void share_amend_getattr(V9fsState *s, V9fsFidState *fid, uint64_t request,
+                         V9fsStatDotl *answer);
 
 #endif

@@ -14,7 +14,7 @@ use_the_share() {
     : > appended
     perl -e 'stat "written", stat "appended" while 1' &
     perl -e 'open F, ">written"; syswrite F, "$_\n" for 1 .. 3000;
-        for (1 .. 300) { open A, ">>appended"; print A "$_\n"; close A }'
+        for (1 .. 3000) { open A, ">>appended"; print A "$_\n"; close A }'
     kill $!
 
     cat replaced > seen
@@ -23,7 +23,7 @@ use_the_share() {
     echo 'not closed' >&4
     await answer yes
     cat replaced - <&3 >> seen
-    stat -c %s replaced >> seen
+    stat -c %s replaced grown >> seen
 }
 
 echo short > replaced
@@ -37,9 +37,9 @@ kill $! 2> /dev/null
 
 check "perf's ring reaches its file" contains commands '^ *seq *$'
 check "a file is whole, though stat() races with its writes" cmp written <(seq 3000)
-check "so is one that is appended to" cmp appended <(seq 300)
+check "so is one that is appended to" cmp appended <(seq 3000)
 check "an open file's writes reach the host, and the host's reach the guest" \
-    equal "$(paste -sd, seen)" 'short,first,much longer,second,12'
+    equal "$(paste -sd, seen)" 'short,first,much longer,second,12,13'
 check "the kernel does not complain" no_kernel_warning
 
 finish

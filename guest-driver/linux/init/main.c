@@ -246,12 +246,13 @@ static void set_vm_setting(const char *name, int value)
 
 /*
  * perf record maps its file, which takes cache=mmap. Writes bypass that cache
- * if perf's can. If not, QEMU must know, or a stat() could corrupt a file, and
- * an open file's writes should reach the host before a panic loses them.
+ * if perf's can. If not, an open file's writes should reach the host before a
+ * panic loses them. QEMU must know which, or a stat() could corrupt a file.
  */
 static void mount_directory(const char *path, int perf_event)
 {
-    const char *options = OPTIONS_9P ",cache=mmap,noxattr,directio";
+    const char *options =
+        OPTIONS_9P ",cache=mmap,noxattr,directio,aname=tracebed-direct";
 
     if (!can_pin_perf_ring(perf_event)) {
         options = OPTIONS_9P ",cache=mmap,noxattr,aname=tracebed-write-cached";
