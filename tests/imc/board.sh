@@ -25,7 +25,7 @@ take_profiles() {
     kill $!
     pmi_count > pmi-after-imc
 
-    perf record -q -N --no-bpf-event -F 500 -o ordinary.data ./split 200000
+    perf record -q -N --no-bpf-event -F 500 -o ordinary.data ./split 4000000
     pmi_count > pmi-after-ordinary
 }
 
