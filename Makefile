@@ -61,7 +61,7 @@ check: check-needs
 	@tests/run.sh $(TESTS)
 
 check-full: check-needs
-	@tests/run.sh $(TESTS) $(SLOW_TESTS)
+	@tests/run.sh --jobs "$$(nproc)" $(SLOW_TESTS) $(TESTS)
 
 lint: lint-packages check-needs
 	@scripts/lint.sh
