@@ -19,4 +19,6 @@ $(BOARDS): build/share/tracebed/boards/%.dtb: dts/%.dts | build-packages
 $(TEST_BOARDS): build/%.dtb: %.dts | build-packages
 	$(compile-board)
 
-build/share/tracebed/boards/juno-panic.dtb: dts/juno.dts
+$(filter build/share/tracebed/boards/juno-%,$(BOARDS)): dts/juno.dts
+build/tests/boards/juno-filtered.dtb: dts/juno.dts
+build/tests/boards/n2-cti.dtb: dts/n2.dts

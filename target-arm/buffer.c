@@ -15,6 +15,10 @@
 #include "internals.h"
 #include "cpregs.h"
 
+#define HELPER_H "target/arm/hwtrace/helper-defs.h"
+#include "exec/helper-proto.h.inc"
+#undef HELPER_H
+
 /* MDCR_EL2.E2TB and MDCR_EL3.NSTB */
 FIELD(MDCR, TB_NO_TRAP, 24, 1)
 FIELD(MDCR, TB_LOWER, 25, 1)    /* EL1 owns it; Non-secure state owns it */
@@ -115,11 +119,37 @@ static CPAccessResult arm_trbe_access(CPUARMState *env, const ARMCPRegInfo *ri,
     return CP_ACCESS_OK;
 }
 
-/* Whoever looks at the buffer expects the trace so far to be in it. */
-static void arm_trbe_settle(ARMTracePort *port)
+void arm_trace_settle_buffer(ARMTracePort *port)
 {
     if (current_cpu == CPU(port->client.cpu)) {
         arm_trace_flush(&port->client.cpu->env);
+    }
+}
+
+unsigned arm_trace_buffer_writes_since_sync(ARMTracePort *port)
+{
+    return port->client.cpu->env.hwtrace.unsynchronized;
+}
+
+void HELPER(trace_tsb_csync)(CPUARMState *env)
+{
+    ARMTracePort *port = env->hwtrace.port;
+
+    if (port->buffer) {
+        BQL_LOCK_GUARD();
+        arm_trace_flush(env);
+        /* It may have stopped, and be slow to send its last trace. */
+        port->ops->idle(port->unit);
+        port->buffer_ops->drained(port->buffer);
+    }
+}
+
+/* Firmware gives the buffer to Non-secure state. */
+void arm_trace_firmware_ran(ARMHubClient *client)
+{
+    if (arm_trace_port_of(client)->access == ARM_TRACE_SYSTEM_REGISTERS_TRBE) {
+        client->cpu->env.cp15.mdcr_el3 |= R_MDCR_TB_LOWER_MASK |
+                                          R_MDCR_TB_NO_TRAP_MASK;
     }
 }
 
@@ -133,7 +163,6 @@ static uint64_t arm_trbe_read(CPUARMState *env, const ARMCPRegInfo *ri)
         return ri->opc2 == ARM_TRBIDR ? TRBIDR_NOT_PROGRAMMABLE : 0;
     }
     BQL_LOCK_GUARD();
-    arm_trbe_settle(port);
     value = port->buffer_ops->read(port->buffer, ri->opc2);
     if (ri->opc2 == ARM_TRBIDR && ((el < 3 && arm_trbe_other_state_owns(env)) ||
                                    (el == 1 && arm_trbe_el2_owns(env)))) {
@@ -149,8 +178,8 @@ static void arm_trbe_write(CPUARMState *env, const ARMCPRegInfo *ri,
 
     if (port->buffer) {
         BQL_LOCK_GUARD();
-        arm_trbe_settle(port);
         port->buffer_ops->write(port->buffer, ri->opc2, value);
+        env->hwtrace.unsynchronized |= BIT(ri->opc2);
         arm_trace_permission_changed(port);
     }
 }

@@ -49,6 +49,9 @@ typedef struct ARMTraceState {
     ARMTraceCursor cursors[ARM_TRACE_CURSORS];
     uint8_t mode;                   /* a FlowMode, copied into the TB flags */
     bool active;                    /* a trace unit is following the CPU */
+    bool lost_power;                /* atomic */
+    /* A bit for each of the buffer's registers whose write awaits an ISB */
+    uint8_t unsynchronized;
     ARMTracePort *port;             /* NULL if it has none */
     QSLIST_HEAD(, ARMHubClient) clients;
     uint64_t rom_table;             /* what MDRAR_EL1 reads */
@@ -59,12 +62,19 @@ void arm_hub_finalize_features(ARMCPU *cpu);
 void arm_hub_define_registers(ARMCPU *cpu);
 
 void arm_hub_before_reset(CPUArchState *env);
+/* QEMU has set EL3 up as firmware would. */
+void arm_hub_firmware_ran(CPUArchState *env);
 void arm_hub_before_exception(CPUArchState *env);
 void arm_hub_after_exception(CPUArchState *env);
 void arm_hub_after_return(CPUArchState *env);
 void arm_hub_cpsr_written(CPUArchState *env, uint32_t old_mode);
 void arm_hub_scr_ns_changed(CPUArchState *env);
 void arm_hub_before_sleep(CPUArchState *env);
+void arm_hub_after_sleep(CPUArchState *env);
 void arm_hub_os_lock_changed(CPUArchState *env);
+
+/* PSCI's calls. The first does not return if the CPU loses its power. */
+void arm_hub_cpu_suspend(CPUArchState *env, uint64_t power_state);
+void arm_hub_cpu_off(CPUArchState *env);
 
 #endif

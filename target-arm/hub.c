@@ -5,25 +5,13 @@
  */
 
 #include "qemu/osdep.h"
-#include "qemu/timer.h"
-#include "system/runstate.h"
 #include "cpu.h"
 #include "cpregs.h"
-#include "hub.h"
+#include "hub-internal.h"
 #include "internals.h"
 
 #define MPIDR_RES1 BIT(31)
 #define MDRAR_VALID 3
-
-#define TELL_CLIENTS(env, event) do {                               \
-    ARMHubClient *client_;                                          \
-                                                                    \
-    QSLIST_FOREACH(client_, &(env)->hwtrace.clients, next) {        \
-        if (client_->ops->event) {                                  \
-            client_->ops->event(client_);                           \
-        }                                                           \
-    }                                                               \
-} while (0)
 
 void arm_hub_attach(ARMHubClient *client, Object *cpu, const ARMHubOps *ops)
 {
@@ -71,6 +59,8 @@ ARMHubFeatures arm_hub_features(Object *obj)
         .pauth = aarch64 && cpu_isar_feature(aa64_pauth, cpu),
         .midr = cpu->midr,
         .mpidr = arm_cpu_mp_affinity(cpu) | MPIDR_RES1,
+        .pfr = cpu->isar.id_aa64pfr0,
+        .dfr = cpu->isar.id_aa64dfr0,
     };
 }
 
@@ -79,7 +69,8 @@ ARMHubSample arm_hub_sample(const ARMHubClient *client)
     CPUARMState *env = &client->cpu->env;
 
     return (ARMHubSample) {
-        .powered = client->cpu->power_state != PSCI_OFF,
+        .powered = client->cpu->power_state != PSCI_OFF &&
+                   !qatomic_read(&env->hwtrace.lost_power),
         .aarch64 = is_a64(env),
         .secure = arm_is_secure(env),
         .el = arm_current_el(env),
@@ -105,42 +96,10 @@ static void arm_hub_set_rom_table(gpointer key, gpointer value, gpointer opaque)
     }
 }
 
-/*
- * QEMU loads these as the guest would write them. That may raise a timer's
- * interrupt at a GIC whose state has yet to come, and which then withdraws
- * every interrupt that it was signalling.
- */
-static void arm_hub_load_offset_quietly(gpointer key, gpointer value,
-                                        gpointer unused)
-{
-    ARMCPRegInfo *ri = value;
-
-    if (g_str_has_prefix(ri->name, "CNTVOFF") ||
-        g_str_has_prefix(ri->name, "CNTPOFF")) {
-        ri->raw_writefn = raw_write;
-    }
-}
-
-/*
- * QEMU migrates only two of a CPU's timers, and not those that a kernel at EL2
- * uses. A CPU in WFI would then sleep for ever, so have each look at its clock.
- */
-static void arm_hub_restart_timers(void *opaque, bool running, RunState state)
-{
-    ARMCPU *cpu = opaque;
-
-    for (int i = 0; running && i < NUM_GTIMERS; i++) {
-        if (cpu->gt_timer[i] && (cpu->env.cp15.c14_timer[i].ctl & 1)) {
-            cpu->gt_timer[i]->cb(cpu);
-        }
-    }
-}
-
 void arm_hub_define_registers(ARMCPU *cpu)
 {
     if (!QSLIST_EMPTY(&cpu->env.hwtrace.clients)) {
-        qemu_add_vm_change_state_handler(arm_hub_restart_timers, cpu);
-        g_hash_table_foreach(cpu->cp_regs, arm_hub_load_offset_quietly, NULL);
+        arm_hub_mend_timers(cpu);
     }
     if (cpu->env.hwtrace.rom_table) {
         g_hash_table_foreach(cpu->cp_regs, arm_hub_set_rom_table, cpu);
@@ -151,6 +110,13 @@ void arm_hub_define_registers(ARMCPU *cpu)
 void arm_hub_before_reset(CPUARMState *env)
 {
     TELL_CLIENTS(env, before_reset);
+    env->hwtrace.unsynchronized = 0;
+    qatomic_set(&env->hwtrace.lost_power, false);
+}
+
+void arm_hub_firmware_ran(CPUARMState *env)
+{
+    TELL_CLIENTS(env, firmware_ran);
 }
 
 void arm_hub_before_exception(CPUARMState *env)
@@ -160,11 +126,13 @@ void arm_hub_before_exception(CPUARMState *env)
 
 void arm_hub_after_exception(CPUARMState *env)
 {
+    env->hwtrace.unsynchronized = 0;
     TELL_CLIENTS(env, after_exception);
 }
 
 void arm_hub_after_return(CPUARMState *env)
 {
+    env->hwtrace.unsynchronized = 0;
     TELL_CLIENTS(env, after_return);
 }
 
@@ -188,22 +156,9 @@ void arm_hub_scr_ns_changed(CPUARMState *env)
     }
 }
 
-/* QEMU serves PSCI's CPU_SUSPEND as a WFI, while it handles the call. */
-static bool arm_hub_is_powering_down(CPUARMState *env)
-{
-    int exception = env_cpu(env)->exception_index;
-
-    return (exception == EXCP_HVC || exception == EXCP_SMC) &&
-           ((is_a64(env) ? env->xregs[1] : env->regs[1]) &
-            PSCI_POWER_STATE_POWER_DOWN);
-}
-
 void arm_hub_before_sleep(CPUARMState *env)
 {
     TELL_CLIENTS(env, before_sleep);
-    if (arm_hub_is_powering_down(env)) {
-        TELL_CLIENTS(env, power_down);
-    }
 }
 
 void arm_hub_os_lock_changed(CPUARMState *env)

@@ -11,6 +11,7 @@
 #ifndef TARGET_ARM_HWTRACE_HUB_H
 #define TARGET_ARM_HWTRACE_HUB_H
 
+#include "qemu/bitops.h"
 #include "qemu/queue.h"
 #include "target/arm/cpu-qom.h"
 
@@ -26,6 +27,7 @@ typedef struct ARMHubOps {
     void (*define_registers)(ARMHubClient *client);
 
     void (*before_reset)(ARMHubClient *client);
+    void (*firmware_ran)(ARMHubClient *client);
     void (*before_exception)(ARMHubClient *client);
     void (*after_exception)(ARMHubClient *client);
     void (*after_return)(ARMHubClient *client);
@@ -35,7 +37,11 @@ typedef struct ARMHubOps {
      */
     void (*mode_changed)(ARMHubClient *client);
     void (*before_sleep)(ARMHubClient *client);
-    /* It follows before_sleep if PSCI takes the power away. The BQL is held. */
+    /*
+     * After before_sleep, where PSCI is asked to take the power away. It does
+     * if a client returns true, and power_down follows. The BQL is held.
+     */
+    bool (*lose_power)(ARMHubClient *client);
     void (*power_down)(ARMHubClient *client);
     void (*os_lock_changed)(ARMHubClient *client);
 
@@ -71,10 +77,21 @@ typedef struct ARMHubFeatures {
     bool pauth;
     uint64_t midr;
     uint64_t mpidr;
+    uint64_t pfr;               /* ID_AA64PFR0_EL1 */
+    uint64_t dfr;               /* ID_AA64DFR0_EL1 */
 } ARMHubFeatures;
 
 /* Some features may yet go away if @cpu is not realized. */
 ARMHubFeatures arm_hub_features(Object *cpu);
+
+/* The part number in the CPU's MIDR. */
+static inline unsigned arm_hub_cpu_part(const ARMHubFeatures *cpu)
+{
+    return extract32(cpu->midr, 4, 12);
+}
+
+/* From any thread: whether @cpu has lost its power, and has yet to regain it */
+bool arm_hub_has_lost_power(Object *cpu);
 
 typedef struct ARMHubSample {
     bool powered;

@@ -1,5 +1,7 @@
 arm_ss.add(files(
   'buffer.c',
+  'hub-power.c',
+  'hub-timers.c',
   'hub.c',
   'log.c',
   'port.c',

@@ -52,6 +52,7 @@ static inline ARMTracePort *arm_trace_port_of(ARMHubClient *client)
 
 /* The port's answers to its hub; see ARMHubOps. */
 void arm_trace_define_registers(ARMHubClient *client);
+void arm_trace_firmware_ran(ARMHubClient *client);
 void arm_trace_before_reset(ARMHubClient *client);
 void arm_trace_before_exception(ARMHubClient *client);
 void arm_trace_after_exception(ARMHubClient *client);

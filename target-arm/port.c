@@ -34,11 +34,11 @@ static void arm_trace_port_before_sleep(ARMHubClient *client)
     arm_trace_flush(&client->cpu->env);
 }
 
-static void arm_trace_port_power_down(ARMHubClient *client)
+static bool arm_trace_port_lose_power(ARMHubClient *client)
 {
     ARMTracePort *port = arm_trace_port_of(client);
 
-    port->ops->power_down(port->unit);
+    return port->ops->lose_power(port->unit);
 }
 
 static void arm_trace_port_update(ARMHubClient *client)
@@ -52,13 +52,14 @@ static void arm_trace_port_update(ARMHubClient *client)
 static const ARMHubOps port_hub_ops = {
     .finalize_features = arm_trace_port_finalize_features,
     .define_registers = arm_trace_define_registers,
+    .firmware_ran = arm_trace_firmware_ran,
     .before_reset = arm_trace_before_reset,
     .before_exception = arm_trace_before_exception,
     .after_exception = arm_trace_after_exception,
     .after_return = arm_trace_after_return,
     .mode_changed = arm_trace_mode_changed,
     .before_sleep = arm_trace_port_before_sleep,
-    .power_down = arm_trace_port_power_down,
+    .lose_power = arm_trace_port_lose_power,
     .os_lock_changed = arm_trace_os_lock_changed,
     .update = arm_trace_port_update,
 };

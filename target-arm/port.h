@@ -37,8 +37,8 @@ typedef struct ARMTraceUnitOps {
     void (*idle)(void *unit);
     /* Answer arm_trace_request_update(). The BQL is held. */
     void (*update)(void *unit);
-    /* The CPU has entered a power-down idle state. The BQL is held. */
-    void (*power_down)(void *unit);
+    /* See ARMHubOps. The unit loses its state if it returns true. */
+    bool (*lose_power)(void *unit);
 
     /*
      * System register access, by the offsets that the registers would have in
@@ -103,6 +103,9 @@ void arm_trace_drain(ARMTracePort *port);
 /* The guest's counter, as TRFCR_ELx.TS selects it. */
 uint64_t arm_trace_timestamp(ARMTracePort *port);
 
+/* Whether that names the generic timer, and not CoreSight's own counter. */
+bool arm_trace_selects_timer(ARMTracePort *port);
+
 /* From any thread: OSLSR_EL1.OSLK. */
 bool arm_trace_os_locked(ARMTracePort *port);
 
@@ -117,10 +120,12 @@ typedef enum ARMTraceBufferRegister {
     ARM_TRBIDR = 7,
 } ARMTraceBufferRegister;
 
-/* The BQL is held to read and write. */
+/* The BQL is held, but for is_enabled. */
 typedef struct ARMTraceBufferOps {
     uint64_t (*read)(void *buffer, ARMTraceBufferRegister reg);
     void (*write)(void *buffer, ARMTraceBufferRegister reg, uint64_t value);
+    /* A TSB CSYNC has had the unit send all its trace. */
+    void (*drained)(void *buffer);
     bool (*is_enabled)(void *buffer);
 } ARMTraceBufferOps;
 
@@ -135,6 +140,12 @@ typedef struct ARMTraceFault {
 
 void arm_trace_attach_buffer(ARMTracePort *port, const ARMTraceBufferOps *ops,
                              void *buffer);
+
+/* As the CPU accesses a register: have the unit send the trace so far. */
+void arm_trace_settle_buffer(ARMTracePort *port);
+
+/* A bit for each register written since the last ISB, exception or return. */
+unsigned arm_trace_buffer_writes_since_sync(ARMTracePort *port);
 
 /*
  * Write to a virtual address of the regime that owns the trace buffer, or to a

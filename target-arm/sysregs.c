@@ -138,11 +138,21 @@ bool arm_trace_prohibited(ARMTracePort *port)
     return !(trfcr & (el ? R_TRFCR_EXTRE_MASK : R_TRFCR_E0TRE_MASK));
 }
 
+static unsigned arm_trace_time_source(ARMTracePort *port)
+{
+    return FIELD_EX64(port->trfcr_el2, TRFCR, TS) ?:
+           FIELD_EX64(port->trfcr_el1, TRFCR, TS);
+}
+
+bool arm_trace_selects_timer(ARMTracePort *port)
+{
+    return arm_trace_time_source(port);
+}
+
 uint64_t arm_trace_timestamp(ARMTracePort *port)
 {
     CPUARMState *env = &port->client.cpu->env;
-    unsigned source = FIELD_EX64(port->trfcr_el2, TRFCR, TS) ?:
-                      FIELD_EX64(port->trfcr_el1, TRFCR, TS);
+    unsigned source = arm_trace_time_source(port);
 
     return gt_get_countervalue(env) -
            (source == TRFCR_TS_VIRTUAL ? env->cp15.cntvoff_el2 : 0);

@@ -7,6 +7,8 @@
 #include "qemu/osdep.h"
 #include "translate-trace-internal.h"
 
+#define TSB_CSYNC 0xd503225f
+
 /* The address just past the present A64 instruction. */
 static TCGv_i64 trace_a64_end(DisasContext *s)
 {
@@ -191,8 +193,29 @@ void gen_trace_a64_return(DisasContext *s)
     }
 }
 
+static bool trace_has_buffer(DisasContext *s)
+{
+    return FIELD_EX32(tb_cflags(s->base.tb), CF, TRACE_ACCESS) ==
+           ARM_TRACE_SYSTEM_REGISTERS_TRBE + 1;
+}
+
+void gen_trace_a64_hint(DisasContext *s)
+{
+    if (s->insn == TSB_CSYNC && trace_has_buffer(s)) {
+        /* As for the buffer's registers: it may raise an interrupt. */
+        translator_io_start(&s->base);
+        gen_a64_update_pc(s, 0);
+        gen_helper_trace_tsb_csync(tcg_env);
+        s->base.is_jmp = DISAS_UPDATE_EXIT;
+    }
+}
+
 bool gen_trace_a64_barrier(DisasContext *s)
 {
+    if (trace_has_buffer(s)) {
+        tcg_gen_st8_i32(tcg_constant_i32(0), tcg_env,
+                        offsetof(CPUARMState, hwtrace.unsynchronized));
+    }
     if (s->trace.mode == FLOW_MODE_OFF) {
         return false;
     }

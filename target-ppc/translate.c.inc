@@ -173,6 +173,8 @@ static void spr_write_imc_ldbar(DisasContext *ctx, int sprn, int gprn)
 {
     translator_io_start(&ctx->base);
     spr_write_generic(ctx, sprn, gprn);
+    /* A report of misuse gives it. */
+    gen_update_nip(ctx, ctx->cia);
     gen_helper_imc_ldbar_written(tcg_env);
 }
 

@@ -40,7 +40,7 @@ void atb_send(CoreSightComponent *from, unsigned out_port, uint8_t trace_id,
     }
 
     cc = CORESIGHT_COMPONENT_GET_CLASS(to);
-    if (cc->receive && coresight_listens(to, in_port)) {
+    if (cc->receive && !to->clock_stopped && coresight_listens(to, in_port)) {
         taken = cc->receive(to, in_port, trace_id, data, size);
     }
     to->bytes_passed += taken;

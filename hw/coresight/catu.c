@@ -16,6 +16,7 @@
 #include "qemu/bswap.h"
 #include "qemu/units.h"
 #include "hw/coresight/catu.h"
+#include "hw/hwtrace/misuse.h"
 #include "hw/irq.h"
 #include "hw/registerfields.h"
 
@@ -89,6 +90,8 @@ static bool catu_read_entry(CoreSightCATU *s, unsigned index, uint64_t *target)
     }
     entry = le64_to_cpu(entry);
     if (!(entry & ENTRY_VALID)) {
+        misuse_report_unprompted(coresight_name(&s->parent_obj),
+                                 "a table's entry", MISUSE_STALE_BUFFER);
         return catu_fail(s, R_STATUS_ADDRERR_MASK);
     }
     *target = entry & PAGE_ADDRESS_MASK;
@@ -121,6 +124,16 @@ static bool catu_find_page(CoreSightCATU *s, uint64_t address, uint64_t *page)
     return catu_read_entry(s, offset % TABLE_REACH / CATU_PAGE_SIZE, page);
 }
 
+static void catu_become_ready(CoreSightComponent *c)
+{
+    fault_begin_delay(&CORESIGHT_CATU(c)->stuck_ready);
+}
+
+static bool catu_is_busy(CoreSightCATU *s)
+{
+    return s->enabled || coresight_awaits(&s->parent_obj, catu_become_ready);
+}
+
 bool catu_access(CoreSightCATU *s, uint64_t address, void *data, size_t size,
                  bool is_write)
 {
@@ -131,7 +144,7 @@ bool catu_access(CoreSightCATU *s, uint64_t address, void *data, size_t size,
         uint64_t page = address + done - offset;
 
         count = MIN(size - done, CATU_PAGE_SIZE - offset);
-        if (s->enabled && s->translates &&
+        if (catu_is_busy(s) && s->translates &&
             !catu_find_page(s, address + done, &page)) {
             coresight_guest_error(c, "cannot translate 0x%" PRIx64,
                                   address + done);
@@ -173,8 +186,9 @@ static bool catu_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
         *value = s->input_base >> (offset - A_INADDRLO) * 8;
         return true;
     case A_STATUS:
+        coresight_poll(c);
         *value = FIELD_DP32(s->errors, STATUS, READY,
-                            !s->enabled && !fault_poll(&s->stuck_ready));
+                            !catu_is_busy(s) && !fault_poll(&s->stuck_ready));
         return true;
     default:
         return false;
@@ -204,19 +218,35 @@ static void catu_configure(CoreSightCATU *s, hwaddr offset, uint32_t value)
     }
 }
 
+static void catu_set_enabled(CoreSightCATU *s, bool enabled)
+{
+    CoreSightComponent *c = &s->parent_obj, *etr = c->in[0].peer;
+
+    if (enabled == s->enabled) {
+        return;
+    }
+    /* The ETR's addresses are about to mean other memory. */
+    if (s->translates && etr &&
+        CORESIGHT_COMPONENT_GET_CLASS(etr)->is_enabled(etr)) {
+        coresight_misuse(c, A_CONTROL, MISUSE_STALE_BUFFER);
+    }
+    s->enabled = enabled;
+    if (enabled) {
+        coresight_cancel_delay(c);
+        s->errors = 0;
+        catu_rewind_list(s);
+    } else if (!coresight_delay(c, catu_become_ready)) {
+        catu_become_ready(c);
+    }
+}
+
 static bool catu_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
 {
     CoreSightCATU *s = CORESIGHT_CATU(c);
 
     switch (offset) {
     case A_CONTROL:
-        if (!s->enabled && FIELD_EX32(value, CONTROL, ENABLE)) {
-            s->errors = 0;
-            catu_rewind_list(s);
-        } else if (s->enabled && !FIELD_EX32(value, CONTROL, ENABLE)) {
-            fault_begin_delay(&s->stuck_ready);
-        }
-        s->enabled = FIELD_EX32(value, CONTROL, ENABLE);
+        catu_set_enabled(s, FIELD_EX32(value, CONTROL, ENABLE));
         break;
     case A_IRQEN:
         s->irq_enabled = FIELD_EX32(value, IRQEN, ENABLE);
@@ -226,6 +256,8 @@ static bool catu_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
     case A_SLADDRLO ... A_INADDRHI:
         if (s->enabled) {
             coresight_misuse(c, offset, MISUSE_CAPTURE_ENABLED);
+        } else if (catu_is_busy(s)) {
+            coresight_misuse(c, offset, MISUSE_SINK_NOT_READY);
         } else {
             catu_configure(s, offset, value);
         }
@@ -270,6 +302,8 @@ static void catu_init(Object *obj)
     sysbus_init_irq(SYS_BUS_DEVICE(obj), &CORESIGHT_CATU(obj)->irq);
     fault_init(&CORESIGHT_CATU(obj)->stuck_ready, obj,
                TRACE_FAULT_KIND_STUCK_READY, NULL);
+    fault_init(&CORESIGHT_COMPONENT(obj)->slow, obj, TRACE_FAULT_KIND_SLOW,
+               NULL);
 }
 
 static const RegisterName catu_names[] = {

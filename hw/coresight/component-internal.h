@@ -18,4 +18,9 @@ bool coresight_integration_read(CoreSightComponent *c, hwaddr offset,
 bool coresight_integration_write(CoreSightComponent *c, hwaddr offset,
                                  uint32_t value);
 
+/* Lower every signal that the integration registers have raised. */
+void coresight_release_signals(CoreSightComponent *c);
+
+void coresight_init_frame(CoreSightComponent *c);
+
 #endif

@@ -1,6 +1,6 @@
 /*
  * What the base class works out by following a component's links: clashes of
- * trace IDs, and the handshake signals in integration mode
+ * trace IDs, and which live sources reach a sink
  *
  * The reference is the CoreSight Architecture Specification (Arm IHI 0029).
  *
@@ -80,87 +80,48 @@ void coresight_check_trace_id(CoreSightComponent *source, hwaddr offset)
     }
 }
 
-/* A link with no registers cannot be put in integration mode: it is a wire. */
-static bool coresight_is_transparent(CoreSightComponent *c)
+static bool coresight_keeps_trace(CoreSightComponent *c)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
 
-    return cc->receive && !cc->read;
+    return cc->keeps_trace && cc->keeps_trace(c);
 }
 
-static bool coresight_sense_valid(CoreSightComponent *c)
+/* Whether trace with this ID that leaves @c ends in a sink, running or not. */
+static bool coresight_reaches_sink(CoreSightComponent *c, uint8_t trace_id)
 {
+    for (int out = 0; out < CORESIGHT_MAX_OUTPUTS; out++) {
+        CoreSightComponent *to = coresight_open_peer(c, out);
+
+        if (to && coresight_forwards(c, out, trace_id) &&
+            (coresight_keeps_trace(to) ||
+             coresight_reaches_sink(to, trace_id))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+unsigned coresight_count_live_paths(CoreSightComponent *c)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+    unsigned count = 0;
+
+    if (cc->trace_id) {
+        return cc->is_live(c) && coresight_reaches_sink(c, cc->trace_id(c));
+    }
     for (int port = 0; port < CORESIGHT_MAX_INPUTS; port++) {
-        CoreSightComponent *peer = c->in[port].peer;
-
-        if (peer && coresight_listens(c, port) &&
-            (coresight_is_transparent(peer) ? coresight_sense_valid(peer)
-                                  : peer->out[c->in[port].peer_port].driven)) {
-            return true;
+        if (c->in[port].peer) {
+            count += coresight_count_live_paths(c->in[port].peer);
         }
     }
-    return false;
+    return count;
 }
 
-static bool coresight_sense_ready(const ATBPort *out)
+void coresight_check_live_paths(CoreSightComponent *link, hwaddr offset,
+                                unsigned before)
 {
-    if (!out->peer) {
-        return false;
+    if (!link->integration_mode && coresight_count_live_paths(link) != before) {
+        coresight_misuse(link, offset, MISUSE_LIVE_LINK);
     }
-    if (!coresight_is_transparent(out->peer)) {
-        return out->peer->in[out->peer_port].driven;
-    }
-    for (int port = 0; port < CORESIGHT_MAX_OUTPUTS; port++) {
-        if (coresight_sense_ready(&out->peer->out[port])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The integration registers can be reached in integration mode alone. */
-static const IntegrationBit *coresight_integration_bits(CoreSightComponent *c)
-{
-    return c->integration_mode ? CORESIGHT_COMPONENT_GET_CLASS(c)->integration
-                               : NULL;
-}
-
-bool coresight_integration_read(CoreSightComponent *c, hwaddr offset,
-                                uint32_t *value)
-{
-    bool found = false;
-
-    for (const IntegrationBit *b = coresight_integration_bits(c);
-         b && b->offset; b++) {
-        if (b->offset == offset && b->role == IT_SENSE_VALID) {
-            *value |= coresight_sense_valid(c) << b->bit;
-            found = true;
-        } else if (b->offset == offset && b->role == IT_SENSE_READY) {
-            *value |= coresight_sense_ready(&c->out[b->port]) << b->bit;
-            found = true;
-        }
-    }
-    return found;
-}
-
-bool coresight_integration_write(CoreSightComponent *c, hwaddr offset,
-                                 uint32_t value)
-{
-    bool found = false;
-
-    for (const IntegrationBit *b = coresight_integration_bits(c);
-         b && b->offset; b++) {
-        bool level = extract32(value, b->bit, 1);
-
-        if (b->offset == offset && b->role == IT_DRIVE_VALID) {
-            c->out[b->port].driven = level;
-            found = true;
-        } else if (b->offset == offset && b->role == IT_DRIVE_READY) {
-            for (int port = 0; port < CORESIGHT_MAX_INPUTS; port++) {
-                c->in[port].driven = level && coresight_listens(c, port);
-            }
-            found = true;
-        }
-    }
-    return found;
 }

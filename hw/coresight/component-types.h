@@ -77,6 +77,7 @@ enum { STM_OUT_SPTE, STM_OUT_SW, STM_OUT_ASYNC, STM_NUM_OUT };
  *    CORESIGHT_TRIGGER_IN lines, and of CORESIGHT_TRIGGER_OUT lines
  *  + property "matrix" (uint32, default 0): CTIs with the same number share
  *    their channels
+ *  + link property "cpu": the CPU that it belongs to, if any
  */
 #define TYPE_CORESIGHT_CTI "coresight-cti"
 

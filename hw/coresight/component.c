@@ -1,7 +1,7 @@
 /*
  * The base class of CoreSight components
  *
- * It owns the register frame and the management registers at its top: the
+ * It owns the management registers at the top of the register frame: the
  * IDs, the software lock, the claim tags and the integration mode switch.
  *
  * The reference is the CoreSight Architecture Specification (Arm IHI 0029).
@@ -21,7 +21,6 @@
 #define CLAIM_TAGS 0xf
 /* Each AUTHSTATUS field has a bit for "implemented" above one for "enabled". */
 #define AUTH_IMPLEMENTED 0xaaaaaaaa
-#define TRACE_UNIT_OSLAR 0x300
 #define CID_CORESIGHT 0xb105900d
 #define CID_ROM_TABLE 0xb105100d
 #define JEP106_ARM_CONTINUATION 4
@@ -178,14 +177,17 @@ static bool coresight_read_control(CoreSightComponent *c, hwaddr offset,
     }
 }
 
-static void coresight_release_handshakes(CoreSightComponent *c)
+static void coresight_clear_claim(CoreSightComponent *c, uint32_t tags)
 {
-    for (int i = 0; i < CORESIGHT_MAX_INPUTS; i++) {
-        c->in[i].driven = false;
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+
+    if ((tags & CLAIM_EXTERNAL) && fault_is_armed(&c->external_claim)) {
+        coresight_misuse(c, A_CLAIMCLR, MISUSE_DEBUGGER_CLAIM);
+    } else if ((tags & c->claim & CLAIM_SELF_HOSTED) && c->driver_claims &&
+               !cc->outlives_claim && cc->is_enabled(c)) {
+        coresight_misuse(c, A_CLAIMCLR, MISUSE_UNCLAIMED);
     }
-    for (int i = 0; i < CORESIGHT_MAX_OUTPUTS; i++) {
-        c->out[i].driven = false;
-    }
+    c->claim &= ~tags;
 }
 
 static bool coresight_write_control(CoreSightComponent *c, hwaddr offset,
@@ -195,14 +197,15 @@ static bool coresight_write_control(CoreSightComponent *c, hwaddr offset,
     case A_ITCTRL:
         c->integration_mode = FIELD_EX32(value, ITCTRL, IME);
         if (!c->integration_mode) {
-            coresight_release_handshakes(c);
+            coresight_release_signals(c);
         }
         return true;
     case A_CLAIMSET:
         c->claim |= value & CLAIM_TAGS;
+        c->driver_claims |= !!(value & CLAIM_SELF_HOSTED);
         return true;
     case A_CLAIMCLR:
-        c->claim &= ~value;
+        coresight_clear_claim(c, value);
         return true;
     case A_LAR:
         c->locked = value != LOCK_KEY;
@@ -229,9 +232,19 @@ bool coresight_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
     return ok;
 }
 
-/* A source's trace ID is judged at the write that enables it. */
-static bool coresight_write_source(CoreSightComponent *c, hwaddr offset,
-                                   uint32_t value)
+/* Software that has no use for claim tags need not set one. */
+static void coresight_check_claim(CoreSightComponent *c, hwaddr offset)
+{
+    if (fault_is_armed(&c->external_claim)) {
+        coresight_misuse(c, offset, MISUSE_DEBUGGER_CLAIM);
+    } else if (c->driver_claims && !(c->claim & CLAIM_SELF_HOSTED)) {
+        coresight_misuse(c, offset, MISUSE_UNCLAIMED);
+    }
+}
+
+/* Claims and trace IDs are judged at the write that enables a component. */
+static bool coresight_write_own(CoreSightComponent *c, hwaddr offset,
+                                uint32_t value)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
     bool was_enabled = cc->is_enabled(c);
@@ -240,7 +253,10 @@ static bool coresight_write_source(CoreSightComponent *c, hwaddr offset,
         return false;
     }
     if (!was_enabled && cc->is_enabled(c)) {
-        coresight_check_trace_id(c, offset);
+        coresight_check_claim(c, offset);
+        if (cc->trace_id) {
+            coresight_check_trace_id(c, offset);
+        }
     }
     return true;
 }
@@ -256,49 +272,8 @@ bool coresight_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
     if (coresight_integration_write(c, offset, value)) {
         return true;
     }
-    return cc->write && (cc->trace_id ? coresight_write_source(c, offset, value)
-                                      : cc->write(c, offset, value));
+    return cc->write && coresight_write_own(c, offset, value);
 }
-
-static uint64_t coresight_frame_read(void *opaque, hwaddr offset, unsigned size)
-{
-    CoreSightComponent *c = opaque;
-    uint32_t value;
-
-    if (!coresight_read(c, offset, &value)) {
-        coresight_guest_error(c, "bad read at offset 0x%03" HWADDR_PRIx,
-                              offset);
-        return 0;
-    }
-    return value;
-}
-
-static void coresight_frame_write(void *opaque, hwaddr offset, uint64_t value,
-                                  unsigned size)
-{
-    CoreSightComponent *c = opaque;
-
-    if (c->locked && offset != A_LAR) {
-        /* Linux does this at every probe, so it has a rule of its own. */
-        bool is_os_unlock = CORESIGHT_COMPONENT_GET_CLASS(c)->trace_id &&
-                            offset == TRACE_UNIT_OSLAR && !value;
-
-        coresight_misuse(c, offset, is_os_unlock ? MISUSE_EARLY_OS_UNLOCK
-                                                 : MISUSE_LOCKED_WRITE);
-    } else if (!coresight_write(c, offset, value)) {
-        coresight_guest_error(c, "bad write of 0x%" PRIx64 " at offset 0x%03"
-                              HWADDR_PRIx, value, offset);
-    }
-}
-
-static const MemoryRegionOps frame_ops = {
-    .read = coresight_frame_read,
-    .write = coresight_frame_write,
-    .endianness = DEVICE_LITTLE_ENDIAN,
-    /* Linux reaches a trace unit's register pairs with 64-bit accesses. */
-    .valid = { .min_access_size = 4, .max_access_size = 8 },
-    .impl = { .min_access_size = 4, .max_access_size = 4 },
-};
 
 static void coresight_update_stale_claim(Object *obj)
 {
@@ -318,10 +293,12 @@ static void coresight_reset_hold(Object *obj, ResetType type)
     c->locked = !CORESIGHT_COMPONENT_GET_CLASS(c)->is_rom_table;
     c->integration_mode = false;
     c->claim = 0;
+    c->driver_claims = false;
     coresight_update_stale_claim(obj);
     c->bytes_passed = 0;
     c->bytes_dropped = 0;
-    coresight_release_handshakes(c);
+    coresight_release_signals(c);
+    coresight_cancel_delay(c);
 }
 
 static void coresight_component_init(Object *obj)
@@ -336,9 +313,7 @@ static void coresight_component_init(Object *obj)
                    coresight_update_stale_claim);
     }
     if (cc->read) {
-        memory_region_init_io(&c->frame, obj, &frame_ops, c,
-                              object_get_typename(obj), CORESIGHT_FRAME_SIZE);
-        sysbus_init_mmio(SYS_BUS_DEVICE(obj), &c->frame);
+        coresight_init_frame(c);
     }
 }
 
@@ -348,6 +323,26 @@ static const VMStateDescription vmstate_atb_port = {
     .minimum_version_id = 1,
     .fields = (const VMStateField[]) {
         VMSTATE_BOOL(driven, ATBPort),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static bool coresight_has_levels(void *opaque)
+{
+    CoreSightComponent *c = opaque;
+
+    return c->clock_stopped || c->triggers_sensed || c->triggers_driven;
+}
+
+static const VMStateDescription vmstate_coresight_levels = {
+    .name = TYPE_CORESIGHT_COMPONENT "/levels",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .needed = coresight_has_levels,
+    .fields = (const VMStateField[]) {
+        VMSTATE_BOOL(clock_stopped, CoreSightComponent),
+        VMSTATE_UINT32(triggers_sensed, CoreSightComponent),
+        VMSTATE_UINT32(triggers_driven, CoreSightComponent),
         VMSTATE_END_OF_LIST()
     }
 };
@@ -367,6 +362,10 @@ const VMStateDescription vmstate_coresight_component = {
         VMSTATE_UINT64(bytes_passed, CoreSightComponent),
         VMSTATE_UINT64(bytes_dropped, CoreSightComponent),
         VMSTATE_END_OF_LIST()
+    },
+    .subsections = (const VMStateDescription * const []) {
+        &vmstate_coresight_levels,
+        NULL
     }
 };
 

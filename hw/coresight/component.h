@@ -62,8 +62,8 @@ typedef struct ATBPort {
 } ATBPort;
 
 /*
- * To find the links with no device tree, software raises a handshake signal at
- * one end and looks for it at the other. This is a register bit that does so.
+ * To find the connections with no device tree, software raises a signal at one
+ * end and looks for it at the other. This is a register bit that does so.
  */
 typedef struct IntegrationBit {
     uint16_t offset;
@@ -73,9 +73,23 @@ typedef struct IntegrationBit {
         IT_SENSE_READY,             /* read, of an output */
         IT_SENSE_VALID,             /* read, of an input */
         IT_DRIVE_READY,             /* write, of an input */
+        IT_DRIVE_TRIGGER,           /* write */
+        IT_SENSE_TRIGGER,           /* read */
+        IT_ACKNOWLEDGE,             /* write, to no effect */
     } role;
-    uint8_t port;                   /* outputs only; see open_inputs */
+    uint8_t port;                   /* an output or a trigger's line */
+    uint8_t more;                   /* lines that follow, in the next bits */
 } IntegrationBit;
+
+/* What a slow operation does in the end. */
+typedef void CoreSightEffect(CoreSightComponent *c);
+
+/* No snapshot has one, as it ends when the machine stops. */
+typedef struct CoreSightDelay {
+    CoreSightEffect *effect;        /* NULL if nothing is put off */
+    uint32_t polls_left;
+    QEMUTimer *timer;
+} CoreSightDelay;
 
 /* What a report of misuse calls a register. */
 typedef struct RegisterName {
@@ -100,6 +114,7 @@ typedef struct CoreSightIdentity {
  * QEMU interface:
  *  + sysbus MMIO region 0: the 4 KiB register frame, unless the class has no
  *    read method
+ *  + GPIO input CORESIGHT_CLOCK: low stops the clock; may be left unconnected
  *  + property "pid": the peripheral ID, where the default does not suit
  *  + property "name": what messages call the component
  */
@@ -113,13 +128,21 @@ struct CoreSightComponent {
     ATBPort out[CORESIGHT_MAX_OUTPUTS];
 
     bool locked;
+    bool clock_stopped;
     bool integration_mode;
+    uint32_t triggers_sensed;       /* the inputs that are held high */
+    uint32_t triggers_driven;
     uint32_t claim;
+    bool driver_claims;             /* it has set its tag since the reset */
+    CoreSightDelay delay;
 
+    Fault error_response;
     Fault external_claim;
     Fault stale_claim;
     /* AUTHSTATUS shows this one. A subclass that obeys it initialises it. */
     Fault not_authorized;
+    /* Likewise for this, by which coresight_delay() goes. */
+    Fault slow;
 
     /* Trace bytes that the component took or made, and that it threw away. */
     uint64_t bytes_passed;
@@ -159,22 +182,56 @@ struct CoreSightComponentClass {
     /* Whether the guest has set the component to make, pass or keep trace. */
     bool (*is_enabled)(CoreSightComponent *c);
 
-    /* Sources: the trace ID in use. */
+    /* Whether the register at @offset has power. NULL means always. */
+    bool (*is_powered)(CoreSightComponent *c, hwaddr offset);
+
+    /* Sources: the trace ID in use, and whether trace may come from output 0 */
     uint8_t (*trace_id)(CoreSightComponent *c);
+    bool (*is_live)(CoreSightComponent *c);
+
+    /* Sinks: whether trace ends here, as it does not in a hardware FIFO. */
+    bool (*keeps_trace)(CoreSightComponent *c);
 
     /* Sinks: the bytes held and the room there is for them. */
     void (*get_fill)(CoreSightComponent *c, uint64_t *used, uint64_t *size);
 
     /* The integration registers, which read and write never see. Ends in {}. */
-    const IntegrationBit *integration;
+    const IntegrationBit *(*integration)(CoreSightComponent *c);
 
     /* The writable registers' names: a table that ends in {}, or a method. */
     const RegisterName *register_names;
     const char *(*register_name)(CoreSightComponent *c, hwaddr offset);
 
+    /* Whether it may stay enabled when its driver gives up the claim tag. */
+    bool outlives_claim;
+
     /* A ROM table has its own component class, and no lock or claim tags. */
     bool is_rom_table;
 };
+
+/* The part number in the peripheral ID. */
+static inline unsigned coresight_part(CoreSightComponent *c)
+{
+    return extract32(c->id.pid, 0, 12);
+}
+
+/*
+ * The guest has asked for something that takes time on silicon. If the "slow"
+ * fault fires, return true, and call @effect once the guest has polled enough
+ * or a while has passed. That takes the place of any effect that was put off.
+ */
+bool coresight_delay(CoreSightComponent *c, CoreSightEffect *effect);
+/* The guest reads a status register. */
+void coresight_poll(CoreSightComponent *c);
+/* Have the effect now, or never. There need not be one. */
+void coresight_end_delay(CoreSightComponent *c);
+void coresight_cancel_delay(CoreSightComponent *c);
+
+static inline bool coresight_awaits(CoreSightComponent *c,
+                                    CoreSightEffect *effect)
+{
+    return c->delay.effect == effect;
+}
 
 /* An is_enabled method for components that have no switch. */
 bool coresight_always_enabled(CoreSightComponent *c);
@@ -200,6 +257,14 @@ bool coresight_listens(CoreSightComponent *c, unsigned in_port);
 bool coresight_forwards(CoreSightComponent *c, unsigned out_port,
                         uint8_t trace_id);
 
+/*
+ * How many of the live sources behind a link reach a sink. A write to its
+ * register at @offset must leave that as it was @before.
+ */
+unsigned coresight_count_live_paths(CoreSightComponent *link);
+void coresight_check_live_paths(CoreSightComponent *link, hwaddr offset,
+                                unsigned before);
+
 /* The access that the guest is now making to @offset breaks @rule. */
 void coresight_misuse(CoreSightComponent *c, hwaddr offset,
                       CoreSightMisuseRule rule);
@@ -214,6 +279,10 @@ void coresight_guest_error(CoreSightComponent *c, const char *fmt, ...)
  */
 #define CORESIGHT_TRIGGER_IN "trigger-in"
 #define CORESIGHT_TRIGGER_OUT "trigger-out"
+#define CORESIGHT_CLOCK "clock"
+
+/* Call this as a trigger input changes. Return whether to act on it. */
+bool coresight_trigger_arrives(CoreSightComponent *c, int line, int level);
 
 extern const VMStateDescription vmstate_coresight_component;
 

@@ -36,7 +36,10 @@ REG32(EDPRSR, 0x314)
     FIELD(EDPRSR, PU, 0, 1)
     FIELD(EDPRSR, OSLK, 5, 1)
 REG32(EDMIDR, 0xd00)
+REG64(EDPFR, 0xd20)
+REG64(EDDFR, 0xd28)
 
+#define PID_ARM 0x000bb000
 #define NO_SAMPLE 0xffffffff
 #define DEVID_PC_CID_AND_VID 3
 #define DEVID1_NO_PC_OFFSET 1
@@ -76,7 +79,7 @@ static uint32_t cpu_debug_take_sample(CoreSightCPUDebug *s)
     ARMHubSample sample = arm_hub_sample(&s->client);
 
     if (s->os_locked) {
-        coresight_guest_error(&s->parent_obj, "PC sampled under the OS lock");
+        coresight_misuse(&s->parent_obj, A_EDPCSRLO, MISUSE_OS_LOCKED);
         return NO_SAMPLE;
     }
     if (!sample.powered) {
@@ -105,9 +108,17 @@ static const ARMHubOps cpu_debug_hub_ops = {
     .before_reset = cpu_debug_forget_sample,
 };
 
-static bool cpu_debug_is_powered(CoreSightCPUDebug *s)
+static bool cpu_debug_core_is_up(CoreSightCPUDebug *s)
 {
     return arm_hub_sample(&s->client).powered ||
+           FIELD_EX32(s->edprcr, EDPRCR, COREPURQ);
+}
+
+static bool cpu_debug_is_powered(CoreSightComponent *c, hwaddr offset)
+{
+    CoreSightCPUDebug *s = CORESIGHT_CPU_DEBUG(c);
+
+    return offset > A_EDOSLAR || !arm_hub_has_lost_power(s->cpu) ||
            FIELD_EX32(s->edprcr, EDPRCR, COREPURQ);
 }
 
@@ -133,11 +144,19 @@ static bool cpu_debug_read(CoreSightComponent *c, hwaddr offset,
         *value = s->edprcr;
         return true;
     case A_EDPRSR:
-        *value = FIELD_DP32(0, EDPRSR, PU, cpu_debug_is_powered(s)) |
+        *value = FIELD_DP32(0, EDPRSR, PU, cpu_debug_core_is_up(s)) |
                  FIELD_DP32(0, EDPRSR, OSLK, s->os_locked);
         return true;
     case A_EDMIDR:
         *value = arm_hub_features(s->cpu).midr;
+        return true;
+    case A_EDPFR:
+    case A_EDPFR + 4:
+        *value = arm_hub_features(s->cpu).pfr >> (offset - A_EDPFR) * 8;
+        return true;
+    case A_EDDFR:
+    case A_EDDFR + 4:
+        *value = arm_hub_features(s->cpu).dfr >> (offset - A_EDDFR) * 8;
         return true;
     default:
         return false;
@@ -180,9 +199,7 @@ static void cpu_debug_reset_hold(Object *obj, ResetType type)
 
 static void cpu_debug_init(Object *obj)
 {
-    /* A Cortex-A57's, whatever the CPU: Linux binds to few others. */
     CORESIGHT_COMPONENT(obj)->id = (CoreSightIdentity) {
-        .pid = 0x000bbd07,
         .devarch = 0x47706a15,
         .devid = DEVID_PC_CID_AND_VID,
         .devid1 = DEVID1_NO_PC_OFFSET,
@@ -191,20 +208,32 @@ static void cpu_debug_init(Object *obj)
     };
 }
 
+/* A Cortex-A53's, A57's or A72's: Linux binds to few others. */
+static uint32_t cpu_debug_default_pid(const ARMHubFeatures *cpu)
+{
+    unsigned part = arm_hub_cpu_part(cpu);
+
+    return PID_ARM | (part == 0xd03 || part == 0xd08 ? part : 0xd07);
+}
+
 static void cpu_debug_realize(DeviceState *dev, Error **errp)
 {
     CoreSightCPUDebug *s = CORESIGHT_CPU_DEBUG(dev);
+    CoreSightIdentity *id = &s->parent_obj.id;
+    ARMHubFeatures cpu;
 
     if (!s->cpu) {
         error_setg(errp, "the \"cpu\" link is not set");
         return;
     }
     arm_hub_attach(&s->client, s->cpu, &cpu_debug_hub_ops);
-    s->parent_obj.id.devaff = arm_hub_features(s->cpu).mpidr;
+    cpu = arm_hub_features(s->cpu);
+    id->pid = id->pid ?: cpu_debug_default_pid(&cpu);
+    id->devaff = cpu.mpidr;
 }
 
 static const RegisterName cpu_debug_names[] = {
-    REGISTER_NAME(EDOSLAR), REGISTER_NAME(EDPRCR),
+    REGISTER_NAME(EDPCSRLO), REGISTER_NAME(EDOSLAR), REGISTER_NAME(EDPRCR),
     { }
 };
 
@@ -235,6 +264,7 @@ static void cpu_debug_class_init(ObjectClass *klass, void *data)
     cc->read = cpu_debug_read;
     cc->write = cpu_debug_write;
     cc->is_enabled = cpu_debug_is_enabled;
+    cc->is_powered = cpu_debug_is_powered;
     cc->register_names = cpu_debug_names;
     dc->realize = cpu_debug_realize;
     dc->vmsd = &vmstate_cpu_debug;

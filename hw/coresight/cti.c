@@ -18,6 +18,7 @@
 #include "hw/irq.h"
 #include "hw/qdev-properties.h"
 #include "hw/registerfields.h"
+#include "target/arm/hwtrace/hub.h"
 #include "trace.h"
 
 REG32(CONTROL, 0x000)
@@ -36,9 +37,14 @@ REG32(CHINSTATUS, 0x138)
 REG32(CHOUTSTATUS, 0x13c)
 REG32(GATE, 0x140)
 REG32(ASICCTL, 0x144)
+REG32(ITTRIGINACK, 0xee0)
+REG32(ITTRIGOUT, 0xee8)
+REG32(ITTRIGIN, 0xef8)
 FIELD(DEVID, TRIGGERS, 8, 8)
 FIELD(DEVID, CHANNELS, 16, 4)
 
+#define PART_SOC400 0x906
+#define DEVARCH_CTI 0x47701a14
 #define NUM_CHANNELS 4
 #define ALL_CHANNELS MAKE_64BIT_MASK(0, NUM_CHANNELS)
 
@@ -50,6 +56,9 @@ struct CoreSightCTI {
     qemu_irq trigger_out[CTI_MAX_TRIGGERS];
     uint32_t triggers;
     uint32_t matrix;
+    Object *cpu;                    /* NULL if it belongs to none */
+    ARMHubClient client;
+    Fault context_loss;
     QLIST_ENTRY(CoreSightCTI) link;
 
     bool enabled;
@@ -170,7 +179,7 @@ static void cti_trigger_in(void *opaque, int line, int level)
 {
     CoreSightCTI *s = opaque;
 
-    if (level) {
+    if (coresight_trigger_arrives(&s->parent_obj, line, level)) {
         cti_pulse_channels(s, s->in_enable[line]);
     }
 }
@@ -292,12 +301,25 @@ static void cti_init(Object *obj)
 {
     CORESIGHT_COMPONENT(obj)->id = (CoreSightIdentity) {
         .pid = 0x000bb906,
-        .devarch = 0x47701a14,
         .devid = FIELD_DP32(0, DEVID, CHANNELS, NUM_CHANNELS),
         .devtype = 0x14,
         .authstatus = CORESIGHT_AUTH_NON_SECURE,
     };
 }
+
+static void cti_power_down(ARMHubClient *client)
+{
+    CoreSightCTI *s = container_of(client, CoreSightCTI, client);
+
+    if (fault_fires(&s->context_loss)) {
+        device_cold_reset(DEVICE(s));
+        cti_update_held_outputs();
+    }
+}
+
+static const ARMHubOps cti_hub_ops = {
+    .power_down = cti_power_down,
+};
 
 static void cti_realize(DeviceState *dev, Error **errp)
 {
@@ -310,6 +332,15 @@ static void cti_realize(DeviceState *dev, Error **errp)
         return;
     }
     id->devid = FIELD_DP32(id->devid, DEVID, TRIGGERS, s->triggers);
+    if (s->cpu || coresight_part(&s->parent_obj) != PART_SOC400) {
+        id->devarch = DEVARCH_CTI;
+    }
+    if (s->cpu) {
+        id->devaff = arm_hub_features(s->cpu).mpidr;
+        arm_hub_attach(&s->client, s->cpu, &cti_hub_ops);
+        fault_init(&s->context_loss, OBJECT(s), TRACE_FAULT_KIND_CONTEXT_LOSS,
+                   NULL);
+    }
     qdev_init_gpio_in_named(dev, cti_trigger_in, CORESIGHT_TRIGGER_IN,
                             s->triggers);
     qdev_init_gpio_out_named(dev, s->trigger_out, CORESIGHT_TRIGGER_OUT,
@@ -328,6 +359,18 @@ static const RegisterName cti_names[] = {
     REGISTER_NAME(ASICCTL),
     { }
 };
+
+static const IntegrationBit *cti_integration(CoreSightComponent *c)
+{
+    static const IntegrationBit bits[] = {
+        { A_ITTRIGOUT, 0, IT_DRIVE_TRIGGER, 0, CTI_MAX_TRIGGERS - 1 },
+        { A_ITTRIGIN, 0, IT_SENSE_TRIGGER, 0, CTI_MAX_TRIGGERS - 1 },
+        { A_ITTRIGINACK, 0, IT_ACKNOWLEDGE },
+        { }
+    };
+
+    return bits;
+}
 
 static const VMStateDescription vmstate_cti = {
     .name = TYPE_CORESIGHT_CTI,
@@ -349,6 +392,7 @@ static const VMStateDescription vmstate_cti = {
 static const Property cti_properties[] = {
     DEFINE_PROP_UINT32("triggers", CoreSightCTI, triggers, 8),
     DEFINE_PROP_UINT32("matrix", CoreSightCTI, matrix, 0),
+    DEFINE_PROP_LINK("cpu", CoreSightCTI, cpu, TYPE_ARM_CPU, Object *),
 };
 
 static void cti_class_init(ObjectClass *klass, void *data)
@@ -360,6 +404,8 @@ static void cti_class_init(ObjectClass *klass, void *data)
     cc->write = cti_write;
     cc->is_enabled = cti_is_enabled;
     cc->register_names = cti_names;
+    cc->integration = cti_integration;
+    cc->outlives_claim = true;
     dc->realize = cti_realize;
     dc->unrealize = cti_unrealize;
     dc->vmsd = &vmstate_cti;

@@ -77,6 +77,7 @@ static uint32_t etb10_status(CoreSightETB10 *s)
     CoreSightSink *sink = &s->parent_obj;
     uint32_t sts = 0;
 
+    coresight_poll(&sink->parent_obj);
     sts = FIELD_DP32(sts, STS, FULL, s->full);
     sts = FIELD_DP32(sts, STS, TRIGGERED, sink->triggered);
     sts = FIELD_DP32(sts, STS, ACQ_COMP, s->enabled && !sink->running);
@@ -97,6 +98,9 @@ static bool etb10_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
         *value = etb10_status(s);
         return true;
     case A_RRD:
+        if (sink->running) {
+            coresight_misuse(c, offset, MISUSE_SINK_NOT_READY);
+        }
         *value = sink->running ? UINT32_MAX
                                : ldl_le_p(etb10_next_word(s, &s->read_pointer));
         return true;
@@ -104,6 +108,7 @@ static bool etb10_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
         *value = s->read_pointer;
         return true;
     case A_RWP:
+        sink_check_ready(sink, offset);
         *value = s->write_pointer;
         return true;
     case A_TRG:
@@ -146,10 +151,10 @@ static bool etb10_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
     case A_RWP:
     case A_TRG:
     case A_RWD:
-        if (sink->running) {
-            coresight_misuse(c, offset, MISUSE_CAPTURE_ENABLED);
-        } else {
+        if (!sink->running) {
             etb10_configure(s, offset, value);
+        } else if (sink_check_ready(sink, offset)) {
+            coresight_misuse(c, offset, MISUSE_CAPTURE_ENABLED);
         }
         return true;
     case A_CTL:
@@ -157,6 +162,8 @@ static bool etb10_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
             sink_stop(sink);
             s->enabled = false;
         } else if (!s->enabled) {
+            sink_check_ready(sink, offset);
+            coresight_end_delay(c);
             s->enabled = true;
             s->full = false;
             sink_start(sink);
@@ -212,6 +219,7 @@ static void etb10_finalize(Object *obj)
 static const RegisterName etb10_names[] = {
     REGISTER_NAME(RRP), REGISTER_NAME(RWP), REGISTER_NAME(TRG),
     REGISTER_NAME(CTL), REGISTER_NAME(RWD), REGISTER_NAME(FFCR),
+    REGISTER_NAME(RRD),
     { }
 };
 

@@ -112,15 +112,14 @@ static bool etm3_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
     switch (offset) {
     case A_ETMSR:
         *value = FIELD_DP32(s->regs[R_ETMSR], ETMSR, PROGRAMMING,
-                            trace_unit_poll_idle(unit));
+                            trace_unit_poll_idle(unit, offset));
         break;
     case A_ETMOSLSR:
         *value = FIELD_DP32(R_ETMOSLSR_IMPLEMENTED_MASK, ETMOSLSR, LOCKED,
                             s->os_locked);
         break;
     case A_ETMPDSR:
-        *value = FIELD_DP32(R_ETMPDSR_POWER_MASK, ETMPDSR, LOCKED,
-                            s->os_locked);
+        *value = trace_unit_read_pdsr(unit, s->os_locked);
         break;
     default:
         *value = s->regs[offset / 4];
@@ -145,6 +144,7 @@ static void etm3_write_control(ETM3State *s, uint32_t value)
     if ((*control & ~value) & R_ETMCR_PROGRAMMING_MASK) {
         ARRAY_FIELD_DP32(s->regs, ETMSR, TRIGGERED, 0);
     }
+    s->parent_obj.enabled_under_lock = s->os_locked && !(value & switches);
     *control = value;
 }
 
@@ -222,13 +222,22 @@ static const VMStateDescription vmstate_etm3 = {
     }
 };
 
-static void etm3_common_class_init(ObjectClass *klass, void *data)
+static const IntegrationBit *etm3_integration(CoreSightComponent *c)
 {
-    static const IntegrationBit integration[] = {
-        { 0xef8, 0, IT_DRIVE_VALID },   /* ITATBCTR0 */
-        { 0xef0, 0, IT_SENSE_READY },   /* ITATBCTR2 */
+    static const IntegrationBit bits[] = {
+        { 0xef8, 0, IT_DRIVE_VALID },                           /* ITATBCTR0 */
+        { 0xef0, 0, IT_SENSE_READY },                           /* ITATBCTR2 */
+        { 0xee8, 0, IT_DRIVE_TRIGGER, 0 },                      /* ITTRIGGER */
+        { 0xedc, 8, IT_DRIVE_TRIGGER, 1, ETM3_OUTPUTS - 1 },    /* ITMISCOUT */
+        { 0xee0, 0, IT_SENSE_TRIGGER, 0, FILTER_INPUTS - 1 },   /* ITMISCIN */
         { }
     };
+
+    return bits;
+}
+
+static void etm3_common_class_init(ObjectClass *klass, void *data)
+{
     DeviceClass *dc = DEVICE_CLASS(klass);
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
     TraceUnitClass *tc = CORESIGHT_TRACE_UNIT_CLASS(klass);
@@ -242,7 +251,7 @@ static void etm3_common_class_init(ObjectClass *klass, void *data)
     cc->write = etm3_write;
     cc->register_name = etm3_register_name;
     cc->trace_id = etm3_trace_id;
-    cc->integration = integration;
+    cc->integration = etm3_integration;
     tc->is_programmed = etm3_is_programmed;
     tc->configure = etm3_configure;
     tc->save_state = etm3_save_state;

@@ -29,6 +29,9 @@ enum {
     GROUP_VMID = 7,
 };
 
+/* ETE's inputs are PMU events. Those from the CTI are the only ones to occur */
+#define PMU_EVENT_CTI_TRIGOUT4 0x4018
+
 #define MIN_SYNC_PERIOD 8
 #define MAX_SYNC_PERIOD 20
 
@@ -36,8 +39,10 @@ static uint32_t etm4_selected_inputs(ETM4State *s, uint32_t select)
 {
     uint32_t inputs = 0;
 
-    for (int i = 0; i < FILTER_INPUTS && !s->is_ete; i++) {
-        unsigned input = extract32(s->regs[R_TRCEXTINSELR], i * 8, 8);
+    for (int i = 0; i < s->input_selectors; i++) {
+        unsigned input = s->is_ete ?
+                         s->regs[R_TRCEXTINSELR + i] - PMU_EVENT_CTI_TRIGOUT4 :
+                         extract32(s->regs[R_TRCEXTINSELR], i * 8, 8);
 
         if ((select & BIT(i)) && input < FILTER_INPUTS) {
             inputs |= RESOURCE_INPUT(input);

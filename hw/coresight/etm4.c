@@ -15,7 +15,9 @@
  */
 
 #include "qemu/osdep.h"
+#include "qapi/error.h"
 #include "hw/coresight/etm4.h"
+#include "hw/qdev-properties.h"
 
 /* Branch broadcast, cycle counts, return stack, 4 events, 64-bit timestamps */
 #define IDR0 0x28000ea1
@@ -30,6 +32,8 @@
 FIELD(DEVARCH, REVISION, 16, 4)
 
 #define PID_ARM 0x000bb000
+#define PART_CORTEX_A57 0x95e
+#define PART_CORTEX_A72 0x95a
 
 #define NOT_A_SYSREG BIT(0)
 #define NOT_IN_ETM4 BIT(1)
@@ -70,7 +74,8 @@ static const ETM4Register registers[] = {
     REGISTER(TRCSEQEVR, 0x9f9f, .count = FILTER_STATES - 1),
     REGISTER(TRCSEQRSTEVR, 0x9f),
     REGISTER(TRCSEQSTR, 0x3),
-    REGISTER(TRCEXTINSELR, 0xffffffff),
+    REGISTER(TRCEXTINSELR, 0xffffffff, NOT_IN_ETE),
+    REGISTER(TRCEXTINSELR, 0xffff, NOT_IN_ETM4, .count = FILTER_INPUTS),
     REGISTER(TRCCNTRLDVR, 0xffff, .count = FILTER_COUNTERS),
     REGISTER(TRCCNTCTLR, 0x39f9f, .count = FILTER_COUNTERS),
     REGISTER(TRCCNTVR, 0xffff, .count = FILTER_COUNTERS),
@@ -110,11 +115,12 @@ static const ETM4Register *etm4_find_register(ETM4State *s, hwaddr offset)
 {
     for (int i = 0; i < ARRAY_SIZE(registers); i++) {
         const ETM4Register *reg = &registers[i];
+        unsigned count = s->is_ete && reg->offset == A_TRCEXTINSELR ?
+                         s->input_selectors : MAX(reg->count, 1);
 
-        if (offset - reg->offset <
-            MAX(reg->count, 1) * etm4_register_size(reg)) {
-            return reg->flags & (s->is_ete ? NOT_IN_ETE : NOT_IN_ETM4) ?
-                   NULL : reg;
+        if (offset - reg->offset < count * etm4_register_size(reg) &&
+            !(reg->flags & (s->is_ete ? NOT_IN_ETE : NOT_IN_ETM4))) {
+            return reg;
         }
     }
     return NULL;
@@ -185,7 +191,7 @@ static bool etm4_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
     }
     switch (offset) {
     case A_TRCSTATR:
-        *value = trace_unit_poll_idle(unit) ?
+        *value = trace_unit_poll_idle(unit, offset) ?
                  R_TRCSTATR_IDLE_MASK | R_TRCSTATR_PMSTABLE_MASK : 0;
         break;
     case A_TRCOSLSR:
@@ -194,8 +200,7 @@ static bool etm4_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
                             TRCOSLSR, OSLK, etm4_is_os_locked(s));
         break;
     case A_TRCPDSR:
-        *value = FIELD_DP32(R_TRCPDSR_POWER_MASK, TRCPDSR, OSLK,
-                            etm4_is_os_locked(s));
+        *value = trace_unit_read_pdsr(unit, etm4_is_os_locked(s));
         break;
     default:
         trace_unit_refresh_state(unit);
@@ -230,6 +235,10 @@ static bool etm4_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
         writable = reg->writable >> offset % etm4_register_size(reg) * 8;
         if (offset == A_TRCCONFIGR) {
             value |= etm4_reserved_options(s);
+        }
+        if (offset == A_TRCPRGCTLR) {
+            unit->enabled_under_lock = FIELD_EX32(value, TRCPRGCTLR, EN) &&
+                                       etm4_is_os_locked(s);
         }
         s->regs[offset / 4] = (s->regs[offset / 4] & ~writable) |
                               (value & writable);
@@ -298,10 +307,9 @@ static void etm4_set_id_registers(ETM4State *s)
     ARRAY_FIELD_DP32(regs, TRCIDR4, NUMCIDC, 1);
     ARRAY_FIELD_DP32(regs, TRCIDR4, NUMVMIDC, cpu->el2);
 
-    /* ETE's inputs would be PMU events, so it has no selectors for them. */
     ARRAY_FIELD_DP32(regs, TRCIDR5, NUMEXTIN,
                      s->is_ete ? ETE_UNIFIED_INPUTS : FILTER_INPUTS);
-    ARRAY_FIELD_DP32(regs, TRCIDR5, NUMEXTINSEL, s->is_ete ? 0 : FILTER_INPUTS);
+    ARRAY_FIELD_DP32(regs, TRCIDR5, NUMEXTINSEL, s->input_selectors);
     ARRAY_FIELD_DP32(regs, TRCIDR5, TRACEIDSIZE, 7);
     ARRAY_FIELD_DP32(regs, TRCIDR5, ATBTRIG, 1);
     ARRAY_FIELD_DP32(regs, TRCIDR5, NUMSEQSTATE, FILTER_STATES);
@@ -325,7 +333,7 @@ static void etm4_reset_hold(Object *obj, ResetType type)
 /* The older cores' units have part numbers of their own. */
 static uint32_t etm4_default_pid(const ARMHubFeatures *cpu)
 {
-    unsigned part = trace_unit_cpu_part(cpu);
+    unsigned part = arm_hub_cpu_part(cpu);
 
     switch (part) {
     case 0xd03:                     /* Cortex-A53 */
@@ -333,9 +341,9 @@ static uint32_t etm4_default_pid(const ARMHubFeatures *cpu)
     case 0xd04:                     /* Cortex-A35 */
         return PID_ARM | 0x9da;
     case 0xd07:                     /* Cortex-A57 */
-        return PID_ARM | 0x95e;
+        return PID_ARM | PART_CORTEX_A57;
     case 0xd08:                     /* Cortex-A72 */
-        return PID_ARM | 0x95a;
+        return PID_ARM | PART_CORTEX_A72;
     default:
         return PID_ARM | part;
     }
@@ -349,6 +357,12 @@ static void etm4_realize(DeviceState *dev, Error **errp)
     if (!trace_unit_realize(&s->parent_obj, errp)) {
         return;
     }
+    if (s->input_selectors > FILTER_INPUTS) {
+        error_setg(errp, "input-selectors is %u, but must be from 0 to %u",
+                   s->input_selectors, FILTER_INPUTS);
+        return;
+    }
+    id->devaff = s->parent_obj.features.mpidr;
     id->pid = id->pid ?: etm4_default_pid(&s->parent_obj.features);
     id->devarch = s->is_ete ? DEVARCH_ETE :
                               FIELD_DP32(DEVARCH_ETM4, DEVARCH, REVISION,
@@ -391,16 +405,29 @@ static void etm4_common_class_init(ObjectClass *klass, void *data)
     tc->is_64bit = etm4_is_64bit;
 }
 
-static void etm4_class_init(ObjectClass *klass, void *data)
+static const IntegrationBit *etm4_integration(CoreSightComponent *c)
 {
-    static const IntegrationBit integration[] = {
+    static const IntegrationBit usual[] = {
         { 0xefc, 0, IT_DRIVE_VALID },   /* TRCITIATBOUTR */
         { 0xef4, 0, IT_SENSE_READY },   /* TRCITIATBINR */
         { }
     };
+    static const IntegrationBit a57[] = {
+        { 0xef8, 0, IT_DRIVE_VALID },   /* TRCITATBCTR0 */
+        { 0xef0, 0, IT_SENSE_READY },   /* TRCITATBCTR2 */
+        { 0xedc, 8, IT_DRIVE_TRIGGER, 0, FILTER_EVENTS - 1 }, /* TRCITMISCOUT */
+        { 0xee0, 0, IT_SENSE_TRIGGER, 0, FILTER_INPUTS - 1 }, /* TRCITMISCIN */
+        { }
+    };
+    unsigned part = coresight_part(c);
 
+    return part == PART_CORTEX_A57 || part == PART_CORTEX_A72 ? a57 : usual;
+}
+
+static void etm4_class_init(ObjectClass *klass, void *data)
+{
     DEVICE_CLASS(klass)->desc = "CoreSight ETMv4 trace unit";
-    CORESIGHT_COMPONENT_CLASS(klass)->integration = integration;
+    CORESIGHT_COMPONENT_CLASS(klass)->integration = etm4_integration;
 }
 
 static void etm4_sysreg_class_init(ObjectClass *klass, void *data)
@@ -412,13 +439,24 @@ static void etm4_sysreg_class_init(ObjectClass *klass, void *data)
     tc->needs_aarch64 = true;
 }
 
+static const Property ete_properties[] = {
+    DEFINE_PROP_UINT8("input-selectors", ETM4State, input_selectors,
+                      FILTER_INPUTS),
+};
+
 static void ete_class_init(ObjectClass *klass, void *data)
 {
     TraceUnitClass *tc = CORESIGHT_TRACE_UNIT_CLASS(klass);
 
     DEVICE_CLASS(klass)->desc = "Embedded Trace Extension";
+    device_class_set_props(DEVICE_CLASS(klass), ete_properties);
     tc->access = ARM_TRACE_SYSTEM_REGISTERS_TRBE;
     tc->needs_aarch64 = true;
+}
+
+static void etm4_common_init(Object *obj)
+{
+    CORESIGHT_ETM4_COMMON(obj)->input_selectors = FILTER_INPUTS;
 }
 
 static void ete_init(Object *obj)
@@ -432,6 +470,7 @@ static const TypeInfo etm4_types[] = {
         .parent = TYPE_CORESIGHT_TRACE_UNIT,
         .abstract = true,
         .instance_size = sizeof(ETM4State),
+        .instance_init = etm4_common_init,
         .class_init = etm4_common_class_init,
     }, {
         .name = TYPE_CORESIGHT_ETM4,

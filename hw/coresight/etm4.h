@@ -53,7 +53,7 @@ REG32(TRCVISSCTLR, 0x088)
 REG32(TRCSEQEVR, 0x100)
 REG32(TRCSEQRSTEVR, 0x118)
 REG32(TRCSEQSTR, 0x11c)
-REG32(TRCEXTINSELR, 0x120)
+REG32(TRCEXTINSELR, 0x120)          /* ETE has one for each selector */
 REG32(TRCCNTRLDVR, 0x140)
 REG32(TRCCNTCTLR, 0x150)
     FIELD(TRCCNTCTLR, RLDSELF, 16, 1)
@@ -104,8 +104,6 @@ REG32(TRCOSLSR, 0x304)
     FIELD(TRCOSLSR, CPU_LOCK, 4, 1)
 REG32(TRCPDCR, 0x310)
 REG32(TRCPDSR, 0x314)
-    FIELD(TRCPDSR, POWER, 0, 1)
-    FIELD(TRCPDSR, OSLK, 5, 1)
 REG32(TRCACVR, 0x400)
 REG32(TRCACATR, 0x480)
     FIELD(TRCACATR, CONTEXT_ID, 2, 1)
@@ -127,6 +125,7 @@ struct ETM4State {
     TraceUnit parent_obj;
 
     bool is_ete;
+    uint8_t input_selectors;    /* a property, on ETE */
     bool os_locked;
     uint32_t regs[ETM4_REGISTERS];
 };

@@ -17,7 +17,10 @@
 
 REG32(ITATBCTR2, 0xef0)
 REG32(ITATBCTR0, 0xef8)
+REG32(SOC600_ITATBCTR2, 0xef4)
+REG32(SOC600_ITATBCTR0, 0xefc)
 
+#define PART_SOC600 0x9eb
 #define RESET_HOLD_TIME 3
 #define DEVID_STATIC_PRIORITY 0x30
 
@@ -71,10 +74,12 @@ static bool funnel_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
 static bool funnel_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
 {
     CoreSightFunnel *s = CORESIGHT_FUNNEL(c);
+    unsigned live_paths = coresight_count_live_paths(c);
 
     switch (offset) {
     case A_CTRL:
         s->ctrl = value & (R_CTRL_ENABLES_MASK | R_CTRL_HOLD_TIME_MASK);
+        coresight_check_live_paths(c, offset, live_paths);
         return true;
     case A_PRIORITY:
         s->priority = value & R_PRIORITY_LEVELS_MASK;
@@ -110,13 +115,25 @@ static const RegisterName funnel_names[] = {
 };
 
 /* The input's signals are those of the port that CTRL enables. */
-static const IntegrationBit funnel_integration[] = {
-    { A_ITATBCTR0, 0, IT_DRIVE_VALID },
-    { A_ITATBCTR0, 0, IT_SENSE_VALID },
-    { A_ITATBCTR2, 0, IT_DRIVE_READY },
-    { A_ITATBCTR2, 0, IT_SENSE_READY },
-    { }
-};
+static const IntegrationBit *funnel_integration(CoreSightComponent *c)
+{
+    static const IntegrationBit soc400[] = {
+        { A_ITATBCTR0, 0, IT_DRIVE_VALID },
+        { A_ITATBCTR0, 0, IT_SENSE_VALID },
+        { A_ITATBCTR2, 0, IT_DRIVE_READY },
+        { A_ITATBCTR2, 0, IT_SENSE_READY },
+        { }
+    };
+    static const IntegrationBit soc600[] = {
+        { A_SOC600_ITATBCTR0, 0, IT_DRIVE_VALID },
+        { A_SOC600_ITATBCTR0, 0, IT_SENSE_VALID },
+        { A_SOC600_ITATBCTR2, 0, IT_DRIVE_READY },
+        { A_SOC600_ITATBCTR2, 0, IT_SENSE_READY },
+        { }
+    };
+
+    return coresight_part(c) == PART_SOC600 ? soc600 : soc400;
+}
 
 static const VMStateDescription vmstate_funnel = {
     .name = TYPE_CORESIGHT_FUNNEL,

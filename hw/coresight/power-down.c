@@ -27,12 +27,8 @@
 
 #define WAKE_PERIOD_MS 1
 
-static QEMUTimer wake_timer;
-
-static int64_t power_down_next_wake(void)
-{
-    return qemu_clock_get_ms(QEMU_CLOCK_VIRTUAL) + WAKE_PERIOD_MS;
-}
+static QEMUTimer *wake_timer;
+static bool has_idle_state;
 
 /*
  * Linux shuts a GICv3's CPU interface before it powers down, and relies on a
@@ -48,7 +44,9 @@ static void power_down_wake_cpus(void *unused)
             cpu_interrupt(cpu, CPU_INTERRUPT_EXITTB);
         }
     }
-    timer_mod(&wake_timer, power_down_next_wake());
+    if (has_idle_state) {
+        coresight_wake_cpus_soon();
+    }
 }
 
 /* A snapshot may have turned the clock back, and does not hold the timer. */
@@ -56,16 +54,29 @@ static void power_down_vm_state_changed(void *unused, bool running,
                                         RunState state)
 {
     if (running) {
-        timer_mod_anticipate(&wake_timer, power_down_next_wake());
+        coresight_wake_cpus_soon();
     }
 }
 
+void coresight_wake_cpus_soon(void)
+{
+    if (!wake_timer) {
+        wake_timer = timer_new_ms(QEMU_CLOCK_VIRTUAL, power_down_wake_cpus,
+                                  NULL);
+        qemu_add_vm_change_state_handler(power_down_vm_state_changed, NULL);
+    }
+    timer_mod_anticipate(wake_timer, qemu_clock_get_ms(QEMU_CLOCK_VIRTUAL) +
+                                     WAKE_PERIOD_MS);
+}
+
+/* The bindings of the units with no address have no such property. */
 static void power_down_mark_units(void *fdt)
 {
     int bus = fdt_path_offset(fdt, "/coresight"), node;
 
     fdt_for_each_subnode(node, fdt, bus) {
         if (fdt_getprop(fdt, node, "cpu", NULL) &&
+            fdt_getprop(fdt, node, "reg", NULL) &&
             fdt_subnode_offset(fdt, node, "out-ports") >= 0) {
             fdt_setprop_empty(fdt, node,
                               "arm,coresight-loses-context-with-cpu");
@@ -103,7 +114,6 @@ void coresight_describe_power_down(Object *unused)
     }
     power_down_mark_units(fdt);
 
-    timer_init_ms(&wake_timer, QEMU_CLOCK_VIRTUAL, power_down_wake_cpus, NULL);
-    timer_mod(&wake_timer, 0);
-    qemu_add_vm_change_state_handler(power_down_vm_state_changed, NULL);
+    has_idle_state = true;
+    coresight_wake_cpus_soon();
 }

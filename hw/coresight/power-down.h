@@ -14,4 +14,7 @@
  */
 void coresight_describe_power_down(Object *unused);
 
+/* A CPU is losing its power, and its interrupts may no longer reach it. */
+void coresight_wake_cpus_soon(void);
+
 #endif

@@ -16,7 +16,10 @@
 
 REG32(ITATBCTR1, 0xef8)
 REG32(ITATBCTR0, 0xefc)
+REG32(SOC600_ITATBCTRL, 0xef8)
+REG32(SOC600_ITATBSTAT, 0xefc)
 
+#define PART_SOC600 0x9ec
 #define NUM_OUTPUTS 2
 #define IDS_PER_FILTER_BIT 16
 #define FILTER_ALL 0xff
@@ -88,10 +91,13 @@ static bool replicator_read(CoreSightComponent *c, hwaddr offset,
 static bool replicator_write(CoreSightComponent *c, hwaddr offset,
                              uint32_t value)
 {
+    unsigned live_paths = coresight_count_live_paths(c);
+
     if (offset > A_IDFILTER1) {
         return false;
     }
     CORESIGHT_REPLICATOR(c)->filter[offset / 4] = value;
+    coresight_check_live_paths(c, offset, live_paths);
     replicator_lose_filters_if_idle(OBJECT(c));
     return true;
 }
@@ -122,15 +128,29 @@ static const RegisterName replicator_names[] = {
     { }
 };
 
-static const IntegrationBit replicator_integration[] = {
-    { A_ITATBCTR0, 0, IT_DRIVE_VALID, 0 },
-    { A_ITATBCTR0, 2, IT_DRIVE_VALID, 1 },
-    { A_ITATBCTR0, 4, IT_DRIVE_READY },
-    { A_ITATBCTR1, 0, IT_SENSE_READY, 0 },
-    { A_ITATBCTR1, 1, IT_SENSE_READY, 1 },
-    { A_ITATBCTR1, 3, IT_SENSE_VALID },
-    { }
-};
+static const IntegrationBit *replicator_integration(CoreSightComponent *c)
+{
+    static const IntegrationBit soc400[] = {
+        { A_ITATBCTR0, 0, IT_DRIVE_VALID, 0 },
+        { A_ITATBCTR0, 2, IT_DRIVE_VALID, 1 },
+        { A_ITATBCTR0, 4, IT_DRIVE_READY },
+        { A_ITATBCTR1, 0, IT_SENSE_READY, 0 },
+        { A_ITATBCTR1, 1, IT_SENSE_READY, 1 },
+        { A_ITATBCTR1, 3, IT_SENSE_VALID },
+        { }
+    };
+    static const IntegrationBit soc600[] = {
+        { A_SOC600_ITATBCTRL, 0, IT_DRIVE_VALID, 0 },
+        { A_SOC600_ITATBCTRL, 2, IT_DRIVE_VALID, 1 },
+        { A_SOC600_ITATBCTRL, 4, IT_DRIVE_READY },
+        { A_SOC600_ITATBSTAT, 0, IT_SENSE_READY, 0 },
+        { A_SOC600_ITATBSTAT, 1, IT_SENSE_READY, 1 },
+        { A_SOC600_ITATBSTAT, 3, IT_SENSE_VALID },
+        { }
+    };
+
+    return coresight_part(c) == PART_SOC600 ? soc600 : soc400;
+}
 
 static const VMStateDescription vmstate_replicator = {
     .name = TYPE_CORESIGHT_REPLICATOR,
@@ -164,6 +184,7 @@ static void replicator_class_init(ObjectClass *klass, void *data)
     cc->is_enabled = replicator_is_enabled;
     cc->integration = replicator_integration;
     cc->register_names = replicator_names;
+    cc->outlives_claim = true;
     DEVICE_CLASS(klass)->vmsd = &vmstate_replicator;
     resettable_class_set_parent_phases(RESETTABLE_CLASS(klass), NULL,
                                        replicator_reset_hold, NULL,

@@ -6,6 +6,7 @@
  * trigger event comes when that runs out. FFCR says what the event and a flush
  * lead to: a flush, a mark in the trace, a stop. All of it completes at once,
  * but for a flush of running trace units, which waits until the CPUs are held.
+ * On slow hardware, a flush or a stop that software asks for waits for polls.
  *
  * A CTI can route our outputs back to our inputs, so outputs are pulsed only
  * when the state is consistent, at the end of each entry point.
@@ -26,6 +27,14 @@
 #include "hw/coresight/sink.h"
 #include "hw/irq.h"
 #include "trace.h"
+
+REG32(ITATBMCTR2, 0xed4)
+REG32(ITATBMCTR0, 0xedc)
+REG32(ITMISCOP0, 0xee0)
+REG32(ITTRFLINACK, 0xee4)
+REG32(ITTRFLIN, 0xee8)
+REG32(ITATBCTR2, 0xef0)
+REG32(ITATBCTR0, 0xef8)
 
 #define FFCR_KEPT_BITS \
     (R_FFCR_EN_FT_MASK | R_FFCR_EN_TI_MASK | R_FFCR_FON_FLIN_MASK | \
@@ -67,13 +76,29 @@ static void sink_end_flush(CoreSightSink *s)
     s->overtaken_id = -1;
 }
 
+static CoreSightEffect sink_begin_flush, sink_finish_stop;
+
+bool sink_is_capturing(CoreSightSink *s)
+{
+    return s->running && !coresight_awaits(&s->parent_obj, sink_finish_stop);
+}
+
+static bool sink_keeps_trace(CoreSightComponent *c)
+{
+    return CORESIGHT_SINK(c)->mode != SINK_HARDWARE_FIFO;
+}
+
 static void sink_halt(CoreSightSink *s)
 {
     sink_end_flush(s);
+    coresight_cancel_delay(&s->parent_obj);
     if (s->running) {
         trace_coresight_sink_stop(sink_name(s));
         s->running = false;
         s->counting = false;
+        if (CORESIGHT_SINK_GET_CLASS(s)->clears_trigger_delay) {
+            s->trigger_delay = 0;
+        }
         fault_begin_delay(&s->stuck_ready);
         sink_signal(s, SINK_OUT_ACQCOMP);
     }
@@ -125,7 +150,7 @@ static void sink_mark_trigger(CoreSightSink *s, uint32_t cause)
 {
     static const uint8_t no_source;
 
-    if (s->running && !s->bypass && (s->ffcr & cause) &&
+    if (sink_is_capturing(s) && !s->bypass && (s->ffcr & cause) &&
         FIELD_EX32(s->ffcr, FFCR, EN_TI)) {
         sink_put(s, ATB_ID_TRIGGER, &no_source, 1);
     }
@@ -145,8 +170,10 @@ static void sink_complete_flush(CoreSightSink *s)
     bool is_for_event = s->flush_causes & FLUSH_EVENT;
 
     sink_mark_trigger(s, R_FFCR_TRIG_ON_FL_MASK);
-    sink_empty_formatter(s, false);
-    if (FIELD_EX32(s->ffcr, FFCR, STOP_ON_FL)) {
+    if (!FIELD_EX32(s->ffcr, FFCR, STOP_ON_FL)) {
+        sink_empty_formatter(s, false);
+    } else if (s->flush_causes != FLUSH_MANUAL || !s->running ||
+               !coresight_delay(&s->parent_obj, sink_finish_stop)) {
         sink_drain_and_halt(s);
     }
     sink_signal(s, SINK_OUT_FLUSHCOMP);
@@ -159,7 +186,7 @@ static void sink_complete_flush(CoreSightSink *s)
 /* A request that arrives during a flush is served by that flush. */
 static void sink_flush(CoreSightSink *s, unsigned causes)
 {
-    if (!s->running) {
+    if (!sink_is_capturing(s)) {
         return;
     }
     if (!s->flush_causes) {
@@ -179,7 +206,7 @@ static void sink_flush(CoreSightSink *s, unsigned causes)
 /* Only a capture's first trigger counts. */
 static void sink_start_countdown(CoreSightSink *s)
 {
-    if (s->running && s->mode == SINK_CIRCULAR && !s->triggered) {
+    if (sink_is_capturing(s) && s->mode == SINK_CIRCULAR && !s->triggered) {
         trace_coresight_sink_trigger(sink_name(s), s->trigger_delay);
         s->triggered = true;
         s->counting = true;
@@ -204,6 +231,18 @@ static void sink_settle(CoreSightSink *s)
 {
     sink_check_trigger_event(s);
     sink_pulse_outputs(s);
+}
+
+static void sink_begin_flush(CoreSightComponent *c)
+{
+    sink_flush(CORESIGHT_SINK(c), FLUSH_MANUAL);
+    sink_settle(CORESIGHT_SINK(c));
+}
+
+static void sink_finish_stop(CoreSightComponent *c)
+{
+    sink_drain_and_halt(CORESIGHT_SINK(c));
+    sink_settle(CORESIGHT_SINK(c));
 }
 
 static void sink_resume_flush(Notifier *notifier, void *data)
@@ -245,7 +284,7 @@ static size_t sink_receive(CoreSightComponent *c, unsigned port,
     CoreSightSink *s = CORESIGHT_SINK(c);
     size_t taken = 0;
 
-    while (taken < size && s->running && !sink_fifo_is_full(s) &&
+    while (taken < size && sink_is_capturing(s) && !sink_fifo_is_full(s) &&
            trace_id != s->overtaken_id) {
         /* Go frame by frame where any frame may be the last. */
         bool counting = s->counting;
@@ -271,7 +310,7 @@ static void sink_trigger_in(void *opaque, int line, int level)
 {
     CoreSightSink *s = opaque;
 
-    if (!level) {
+    if (!coresight_trigger_arrives(&s->parent_obj, line, level)) {
         return;
     }
     if (line == SINK_IN_TRIGGER) {
@@ -295,13 +334,33 @@ void sink_start(CoreSightSink *s)
 
 void sink_stop(CoreSightSink *s)
 {
-    sink_drain_and_halt(s);
-    sink_settle(s);
+    if (sink_is_capturing(s)) {
+        sink_end_flush(s);
+        if (!coresight_delay(&s->parent_obj, sink_finish_stop)) {
+            sink_finish_stop(&s->parent_obj);
+        }
+    }
 }
 
-/* However slow the host, a CPU that polls sees a flush in progress once. */
-static void sink_hold_poller(CoreSightSink *s)
+static bool sink_has_manual_flush(CoreSightSink *s)
 {
+    return (s->flush_causes & FLUSH_MANUAL) ||
+           coresight_awaits(&s->parent_obj, sink_begin_flush);
+}
+
+bool sink_check_ready(CoreSightSink *s, hwaddr offset)
+{
+    if (sink_has_manual_flush(s) || s->running != sink_is_capturing(s)) {
+        coresight_misuse(&s->parent_obj, offset, MISUSE_SINK_NOT_READY);
+        return false;
+    }
+    return true;
+}
+
+/* However slow the host, a CPU that polls waits for the others only once. */
+static void sink_poll(CoreSightSink *s)
+{
+    coresight_poll(&s->parent_obj);
     if (s->flush_causes) {
         cpu_hold_request(current_cpu);
     }
@@ -309,7 +368,7 @@ static void sink_hold_poller(CoreSightSink *s)
 
 bool sink_poll_stopped(CoreSightSink *s)
 {
-    sink_hold_poller(s);
+    sink_poll(s);
     return !s->running && !fault_poll(&s->stuck_ready);
 }
 
@@ -318,12 +377,13 @@ bool sink_read(CoreSightSink *s, hwaddr offset, uint32_t *value)
     switch (offset) {
     case A_FFSR:
         *value = FIELD_DP32(0, FFSR, FT_STOPPED, sink_poll_stopped(s));
-        *value = FIELD_DP32(*value, FFSR, FL_IN_PROG, s->flush_causes != 0);
+        *value = FIELD_DP32(*value, FFSR, FL_IN_PROG,
+                            s->flush_causes || sink_has_manual_flush(s));
         return true;
     case A_FFCR:
-        sink_hold_poller(s);
+        sink_poll(s);
         *value = FIELD_DP32(s->ffcr, FFCR, FLUSH_MAN,
-                            (s->flush_causes & FLUSH_MANUAL) ||
+                            sink_has_manual_flush(s) ||
                             fault_poll(&s->stuck_flush));
         return true;
     default:
@@ -339,8 +399,10 @@ bool sink_write(CoreSightSink *s, hwaddr offset, uint32_t value)
     s->ffcr = value & FFCR_KEPT_BITS;
     if (FIELD_EX32(value, FFCR, FLUSH_MAN)) {
         fault_begin_delay(&s->stuck_flush);
-        sink_flush(s, FLUSH_MANUAL);
-        sink_settle(s);
+        if (sink_is_capturing(s) && !sink_has_manual_flush(s) &&
+            !coresight_delay(&s->parent_obj, sink_begin_flush)) {
+            sink_begin_flush(&s->parent_obj);
+        }
     }
     return true;
 }
@@ -387,17 +449,34 @@ static void sink_init(Object *obj)
     s->cpus_held.notify = sink_resume_flush;
     fault_init(&s->stuck_flush, obj, TRACE_FAULT_KIND_STUCK_FLUSH, NULL);
     fault_init(&s->stuck_ready, obj, TRACE_FAULT_KIND_STUCK_READY, NULL);
+    fault_init(&s->parent_obj.slow, obj, TRACE_FAULT_KIND_SLOW, NULL);
     qdev_init_gpio_in_named(dev, sink_trigger_in, CORESIGHT_TRIGGER_IN,
                             SINK_NUM_IN);
     qdev_init_gpio_out_named(dev, s->trigger_out, CORESIGHT_TRIGGER_OUT,
                              SINK_NUM_OUT);
 }
 
-static const IntegrationBit sink_integration[] = {
-    { A_ITATBCTR0, 0, IT_SENSE_VALID },
-    { A_ITATBCTR2, 0, IT_DRIVE_READY },
-    { }
-};
+static const IntegrationBit *sink_integration(CoreSightComponent *c)
+{
+    enum { OUTPUT_BITS = 2 };
+    static const IntegrationBit bits[] = {
+        { A_ITATBMCTR0, 0, IT_DRIVE_VALID },
+        { A_ITATBMCTR2, 0, IT_SENSE_READY },
+        [OUTPUT_BITS] = { A_ITATBCTR0, 0, IT_SENSE_VALID },
+        { A_ITATBCTR2, 0, IT_DRIVE_READY },
+        { A_ITTRFLIN, 0, IT_SENSE_TRIGGER, SINK_IN_TRIGGER },
+        { A_ITTRFLIN, 1, IT_SENSE_TRIGGER, SINK_IN_FLUSH },
+        { A_ITTRFLINACK, 0, IT_ACKNOWLEDGE },
+        { A_ITMISCOP0, 0, IT_DRIVE_TRIGGER, SINK_OUT_ACQCOMP },
+        { A_ITMISCOP0, 1, IT_DRIVE_TRIGGER, SINK_OUT_FULL },
+        { A_ITMISCOP0, 2, IT_DRIVE_TRIGGER, SINK_OUT_FLUSHCOMP },
+        { }
+    };
+
+    /* Only an ETF has an output. */
+    return object_dynamic_cast(OBJECT(c), TYPE_CORESIGHT_ETF) ?
+           bits : bits + OUTPUT_BITS;
+}
 
 static bool sink_state_is_valid(void *opaque, int version_id)
 {
@@ -440,6 +519,7 @@ static void sink_class_init(ObjectClass *klass, void *data)
 
     cc->receive = sink_receive;
     cc->is_enabled = sink_is_enabled;
+    cc->keeps_trace = sink_keeps_trace;
     cc->integration = sink_integration;
     resettable_class_set_parent_phases(RESETTABLE_CLASS(klass), NULL,
                                        sink_reset_hold, NULL,

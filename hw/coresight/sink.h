@@ -33,10 +33,6 @@ REG32(FFCR, 0x304)
 
 #define FFCR_FORMAT_BITS (R_FFCR_EN_FT_MASK | R_FFCR_EN_TI_MASK)
 
-/* The input's integration registers. */
-REG32(ITATBCTR2, 0xef0)
-REG32(ITATBCTR0, 0xef8)
-
 /* The most input that is formatted in one go. */
 #define SINK_BATCH_SIZE 4096
 
@@ -56,7 +52,7 @@ struct CoreSightSink {
     uint32_t trigger_delay;         /* words from trigger to trigger event */
 
     uint32_t ffcr;
-    bool running;
+    bool running;                   /* or slow to stop */
     bool bypass;                    /* FFCR's choice when capture started */
     bool triggered;
     bool counting;                  /* the trigger event is yet to come */
@@ -82,7 +78,19 @@ struct CoreSightSinkClass {
 
     /* Keep whole frames. Return false on an error that ends the capture. */
     bool (*store)(CoreSightSink *s, const uint8_t *frames, size_t size);
+
+    /* Whether a stop clears trigger_delay. */
+    bool clears_trigger_delay;
 };
+
+/* Whether it takes trace now. */
+bool sink_is_capturing(CoreSightSink *s);
+
+/*
+ * Whether each flush or stop that the guest has asked for is complete. If not,
+ * its access to @offset is reported.
+ */
+bool sink_check_ready(CoreSightSink *s, hwaddr offset);
 
 void sink_start(CoreSightSink *s);
 

@@ -18,6 +18,7 @@
 #include "hw/core/cpu.h"
 #include "hw/coresight/atb.h"
 #include "hw/coresight/component-types.h"
+#include "hw/hwtrace/misuse.h"
 #include "hw/irq.h"
 #include "hw/qdev-properties.h"
 #include "hw/registerfields.h"
@@ -46,6 +47,7 @@ REG32(TCSR, 0xe80)
     FIELD(TCSR, TSEN, 1, 1)
     FIELD(TCSR, SYNCEN, 2, 1)
     FIELD(TCSR, TRACEID, 16, 7)
+    FIELD(TCSR, BUSY, 23, 1)
 REG32(TSSTIMR, 0xe84)
     FIELD(TSSTIMR, FORCETS, 0, 1)
 REG32(TSFREQR, 0xe8c)
@@ -57,6 +59,7 @@ REG32(AUXCR, 0xe94)
 REG32(FEAT1R, 0xea0)
 REG32(FEAT2R, 0xea4)
 REG32(FEAT3R, 0xea8)
+REG32(ITTRIGGER, 0xee8)
 REG32(ITATBCTR2, 0xef0)
 REG32(ITATBCTR0, 0xef8)
 
@@ -86,6 +89,7 @@ struct CoreSightSTM {
     qemu_irq trigger_out[STM_NUM_OUT];
     uint32_t channels;
     uint64_t counter_frequency;
+    Fault stopped_counter;
 
     uint32_t sper;
     uint32_t spter;
@@ -106,6 +110,16 @@ static bool stm_is_enabled(CoreSightComponent *c)
     return FIELD_EX32(CORESIGHT_STM(c)->tcsr, TCSR, EN);
 }
 
+/* Nothing is queued, so all that a slow stop puts off is the end of BUSY. */
+static void stm_become_idle(CoreSightComponent *c)
+{
+}
+
+static bool stm_is_live(CoreSightComponent *c)
+{
+    return stm_is_enabled(c) || coresight_awaits(c, stm_become_idle);
+}
+
 static uint8_t stm_trace_id(CoreSightComponent *c)
 {
     return FIELD_EX32(CORESIGHT_STM(c)->tcsr, TCSR, TRACEID);
@@ -114,6 +128,9 @@ static uint8_t stm_trace_id(CoreSightComponent *c)
 /* The generic timer rounds its period down to whole nanoseconds: so must we. */
 static uint64_t stm_read_counter(CoreSightSTM *s)
 {
+    if (fault_is_armed(&s->stopped_counter)) {
+        return 0;
+    }
     return qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) /
            MAX(NANOSECONDS_PER_SECOND / s->counter_frequency, 1);
 }
@@ -209,6 +226,11 @@ static MemTxResult stm_stimulus_write(void *opaque, hwaddr offset,
                               "address 0x%" HWADDR_PRIx, offset);
         return MEMTX_OK;
     }
+    if (s->parent_obj.clock_stopped) {
+        misuse_report(DEVICE(s), coresight_name(&s->parent_obj),
+                      "a stimulus port", MISUSE_UNPOWERED);
+        return MEMTX_OK;
+    }
     if (!stm_is_enabled(&s->parent_obj) ||
         fault_is_armed(&s->parent_obj.not_authorized) ||
         !stm_channel_matches(s, m.channel, s->sper,
@@ -260,7 +282,9 @@ static bool stm_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
         *value = s->sptrigcsr;
         return true;
     case A_TCSR:
-        *value = s->tcsr | R_TCSR_SYNCEN_MASK;
+        coresight_poll(c);
+        *value = FIELD_DP32(s->tcsr | R_TCSR_SYNCEN_MASK, TCSR, BUSY,
+                            coresight_awaits(c, stm_become_idle));
         return true;
     case A_TSFREQR:
         *value = s->tsfreqr;
@@ -321,6 +345,11 @@ static bool stm_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
         return true;
     case A_TCSR:
         value &= R_TCSR_EN_MASK | R_TCSR_TSEN_MASK | R_TCSR_TRACEID_MASK;
+        if (FIELD_EX32(value, TCSR, EN)) {
+            coresight_end_delay(c);
+        } else if (stm_is_enabled(c)) {
+            coresight_delay(c, stm_become_idle);
+        }
         s->sync_due |= value != s->tcsr;
         s->tcsr = value;
         return true;
@@ -375,6 +404,10 @@ static void stm_init(Object *obj)
                              CORESIGHT_TRIGGER_OUT, STM_NUM_OUT);
     fault_init(&CORESIGHT_COMPONENT(obj)->not_authorized, obj,
                TRACE_FAULT_KIND_NOT_AUTHORIZED, NULL);
+    fault_init(&CORESIGHT_COMPONENT(obj)->slow, obj, TRACE_FAULT_KIND_SLOW,
+               NULL);
+    fault_init(&CORESIGHT_STM(obj)->stopped_counter, obj,
+               TRACE_FAULT_KIND_STOPPED_COUNTER, NULL);
 }
 
 static void stm_realize(DeviceState *dev, Error **errp)
@@ -404,11 +437,19 @@ static const RegisterName stm_names[] = {
     { }
 };
 
-static const IntegrationBit stm_integration[] = {
-    { A_ITATBCTR0, 0, IT_DRIVE_VALID },
-    { A_ITATBCTR2, 0, IT_SENSE_READY },
-    { }
-};
+static const IntegrationBit *stm_integration(CoreSightComponent *c)
+{
+    static const IntegrationBit bits[] = {
+        { A_ITATBCTR0, 0, IT_DRIVE_VALID },
+        { A_ITATBCTR2, 0, IT_SENSE_READY },
+        { A_ITTRIGGER, 0, IT_DRIVE_TRIGGER, STM_OUT_SPTE },
+        { A_ITTRIGGER, 1, IT_DRIVE_TRIGGER, STM_OUT_SW },
+        { A_ITTRIGGER, 3, IT_DRIVE_TRIGGER, STM_OUT_ASYNC },
+        { }
+    };
+
+    return bits;
+}
 
 static const VMStateDescription vmstate_stm = {
     .name = TYPE_CORESIGHT_STM,
@@ -450,6 +491,7 @@ static void stm_class_init(ObjectClass *klass, void *data)
     cc->write = stm_write;
     cc->is_enabled = stm_is_enabled;
     cc->trace_id = stm_trace_id;
+    cc->is_live = stm_is_live;
     cc->integration = stm_integration;
     cc->register_names = stm_names;
     dc->realize = stm_realize;

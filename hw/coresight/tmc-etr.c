@@ -16,6 +16,7 @@
 #include "qemu/units.h"
 #include "hw/coresight/catu.h"
 #include "hw/coresight/tmc.h"
+#include "hw/hwtrace/misuse.h"
 #include "hw/qdev-properties.h"
 
 FIELD(RSZ, WORDS, 0, 31)
@@ -63,9 +64,9 @@ static bool etr_access(CoreSightTMC *tmc, uint64_t address, void *data,
     return coresight_dma(address, data, size, is_write);
 }
 
-static bool etr_is_scattered(CoreSightETR *s)
+static bool etr_is_scattered(CoreSightTMC *tmc)
 {
-    return FIELD_EX32(s->axictl, AXICTL, SCATTER_GATHER);
+    return FIELD_EX32(CORESIGHT_ETR(tmc)->axictl, AXICTL, SCATTER_GATHER);
 }
 
 /* Point @p at the page that the entry at @entry names. */
@@ -83,6 +84,8 @@ static bool etr_enter_page(CoreSightETR *s, TMCPointer *p, uint64_t entry)
         type = FIELD_EX32(value, SG_ENTRY, TYPE);
         target = (uint64_t)FIELD_EX32(value, SG_ENTRY, PAGE) * SG_PAGE_SIZE;
         if (type == SG_INVALID) {
+            misuse_report_unprompted(coresight_name(CORESIGHT_COMPONENT(s)),
+                                     "a table's entry", MISUSE_STALE_BUFFER);
             break;
         }
         if (type != SG_LINK) {
@@ -101,7 +104,7 @@ static bool etr_rewind(CoreSightTMC *tmc, TMCPointer *p)
     CoreSightETR *s = CORESIGHT_ETR(tmc);
 
     *p = (TMCPointer) { .address = s->base };
-    return !etr_is_scattered(s) || etr_enter_page(s, p, s->base);
+    return !etr_is_scattered(tmc) || etr_enter_page(s, p, s->base);
 }
 
 static uint64_t etr_span(CoreSightTMC *tmc, const TMCPointer *p)
@@ -109,7 +112,7 @@ static uint64_t etr_span(CoreSightTMC *tmc, const TMCPointer *p)
     CoreSightETR *s = CORESIGHT_ETR(tmc);
     uint64_t offset = p->address - s->base;
 
-    if (etr_is_scattered(s)) {
+    if (etr_is_scattered(tmc)) {
         return SG_PAGE_SIZE - p->address % SG_PAGE_SIZE;
     }
     return offset < tmc->size ? tmc->size - offset : 0;
@@ -119,7 +122,7 @@ static bool etr_next_span(CoreSightTMC *tmc, TMCPointer *p, bool *is_end)
 {
     CoreSightETR *s = CORESIGHT_ETR(tmc);
 
-    *is_end = !etr_is_scattered(s) || p->in_last_page;
+    *is_end = !etr_is_scattered(tmc) || p->in_last_page;
     return *is_end || etr_enter_page(s, p, p->entry + sizeof(uint32_t));
 }
 
@@ -246,6 +249,7 @@ static void etr_class_init(ObjectClass *klass, void *data)
     tc->rewind = etr_rewind;
     tc->span = etr_span;
     tc->next_span = etr_next_span;
+    tc->is_scattered = etr_is_scattered;
     tc->access = etr_access;
     dc->realize = etr_realize;
     dc->vmsd = &vmstate_etr;

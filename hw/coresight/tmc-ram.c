@@ -16,9 +16,6 @@
 #include "hw/coresight/tmc.h"
 #include "hw/qdev-properties.h"
 
-REG32(ITATBMCTR2, 0xed4)
-REG32(ITATBMCTR0, 0xedc)
-
 #define TYPE_CORESIGHT_TMC_RAM "coresight-tmc-ram"
 OBJECT_DECLARE_SIMPLE_TYPE(CoreSightTMCRAM, CORESIGHT_TMC_RAM)
 
@@ -56,6 +53,7 @@ static void tmc_ram_realize(DeviceState *dev, Error **errp)
     s->ram = sink_alloc_ram(s->ram_size, errp);
     s->parent_obj.size = s->ram_size;
     s->parent_obj.pointer_mask = s->ram_size - 4;
+    s->parent_obj.keeps_write_pointer = true;
 }
 
 static void tmc_ram_finalize(Object *obj)
@@ -96,7 +94,7 @@ static bool etf_forwards(CoreSightComponent *c, unsigned port, uint8_t trace_id)
 {
     CoreSightSink *sink = CORESIGHT_SINK(c);
 
-    return sink->running && sink->mode == SINK_HARDWARE_FIFO;
+    return sink_is_capturing(sink) && sink->mode == SINK_HARDWARE_FIFO;
 }
 
 static bool etf_flush(CoreSightComponent *c, unsigned port)
@@ -112,21 +110,12 @@ static void etf_init(Object *obj)
     id->devtype = 0x32;
 }
 
-static const IntegrationBit etf_integration[] = {
-    { A_ITATBCTR0, 0, IT_SENSE_VALID },
-    { A_ITATBCTR2, 0, IT_DRIVE_READY },
-    { A_ITATBMCTR0, 0, IT_DRIVE_VALID },
-    { A_ITATBMCTR2, 0, IT_SENSE_READY },
-    { }
-};
-
 static void etf_class_init(ObjectClass *klass, void *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
     cc->forwards = etf_forwards;
     cc->flush = etf_flush;
-    cc->integration = etf_integration;
 }
 
 static const TypeInfo ram_types[] = {

@@ -2,8 +2,8 @@
  * The CoreSight Trace Memory Controller: what ETB, ETF and ETR share
  *
  * It is Disabled, Running, or Stopped (enabled, after a stop or a memory
- * error). The manual's states in between take no time here. The memory is 32
- * bits wide, so pointers and levels move by words.
+ * error). The manual's states in between take time only on slow hardware. The
+ * memory is 32 bits wide, so pointers and levels move by words.
  *
  * The references are the CoreSight Trace Memory Controller Technical Reference
  * Manual (Arm DDI 0461) and SoC-600's (Arm 100806).
@@ -99,7 +99,8 @@ static bool tmc_append(CoreSightTMC *s, const uint8_t *data, size_t size)
         return false;
     }
     s->level = MIN(s->level + size, s->size);
-    if (s->wrapped && tmc_is_circular(s)) {
+    if (s->wrapped && tmc_is_circular(s) &&
+        (s->level == s->size || !s->keeps_write_pointer)) {
         /* The oldest trace is the next to be overwritten. */
         s->read = s->write;
         s->level = s->size;
@@ -130,8 +131,15 @@ static uint32_t tmc_read_word(CoreSightTMC *s)
 {
     uint8_t word[4];
 
-    if (s->level < sizeof(word) ||
-        (s->parent_obj.running && tmc_is_circular(s))) {
+    if (s->parent_obj.parent_obj.locked) {
+        return RRD_EMPTY;
+    }
+    if (s->parent_obj.running && tmc_is_circular(s)) {
+        coresight_misuse(CORESIGHT_COMPONENT(s), A_RRD, MISUSE_SINK_NOT_READY);
+        return RRD_EMPTY;
+    }
+    /* While Disabled, it reads whatever the memory holds. */
+    if (s->enabled && s->level < sizeof(word)) {
         return RRD_EMPTY;
     }
     if (!tmc_transfer(s, word, sizeof(word), false)) {
@@ -139,8 +147,28 @@ static uint32_t tmc_read_word(CoreSightTMC *s)
         sink_stop(&s->parent_obj);
         return RRD_EMPTY;
     }
-    s->level -= sizeof(word);
+    s->level -= MIN(s->level, sizeof(word));
     return ldl_le_p(word);
+}
+
+static bool tmc_shows_level(CoreSightTMC *s)
+{
+    CoreSightTMCClass *tc = CORESIGHT_TMC_GET_CLASS(s);
+
+    return !tc->is_scattered || !tc->is_scattered(s);
+}
+
+static uint32_t tmc_read_peak_level(CoreSightTMC *s)
+{
+    uint32_t words = s->peak_level / 4;
+
+    if (s->parent_obj.parent_obj.locked || !tmc_shows_level(s)) {
+        return 0;
+    }
+    if (s->enabled) {
+        s->peak_level = s->level;
+    }
+    return words;
 }
 
 /* Work the level out anew, after software has moved a pointer. */
@@ -165,12 +193,19 @@ static void tmc_enable(CoreSightTMC *s)
 {
     CoreSightTMCClass *tc = CORESIGHT_TMC_GET_CLASS(s);
 
+    sink_check_ready(&s->parent_obj, A_CTL);
+    coresight_end_delay(CORESIGHT_COMPONENT(s));
+
     s->enabled = true;
     s->memory_error = false;
     if (!s->keeps_pointers) {
-        s->memory_error = !tc->rewind(s, &s->write);
+        if (!s->keeps_write_pointer || !tmc_is_circular(s)) {
+            s->memory_error = !tc->rewind(s, &s->write);
+        }
         s->read = s->write;
         s->wrapped = false;
+    } else if (!tc->span(s, &s->write)) {
+        coresight_misuse(CORESIGHT_COMPONENT(s), A_CTL, MISUSE_STALE_BUFFER);
     }
     tmc_measure_level(s);
     s->peak_level = s->level;
@@ -184,7 +219,7 @@ static void tmc_disable(CoreSightTMC *s)
     CoreSightSink *sink = &s->parent_obj;
 
     /* Silicon would lose the open frame. We keep it, and say so. */
-    if (sink->running && sink->formatter.used) {
+    if (sink_is_capturing(sink) && sink->formatter.used) {
         coresight_misuse(&sink->parent_obj, A_CTL, MISUSE_UNFLUSHED_DISABLE);
     }
     sink_stop(sink);
@@ -194,13 +229,12 @@ static void tmc_disable(CoreSightTMC *s)
 static uint32_t tmc_status(CoreSightTMC *s)
 {
     CoreSightSink *sink = &s->parent_obj;
-    uint32_t sts = 0;
+    uint32_t sts = FIELD_DP32(0, STS, TMC_READY, sink_poll_stopped(sink));
 
     sts = FIELD_DP32(sts, STS, FULL, tmc_is_full(s));
-    sts = FIELD_DP32(sts, STS, TRIGGERED, sink->triggered);
-    sts = FIELD_DP32(sts, STS, TMC_READY, sink_poll_stopped(sink));
+    sts = FIELD_DP32(sts, STS, TRIGGERED, sink->triggered && !sink->countdown);
     sts = FIELD_DP32(sts, STS, FT_EMPTY, !sink->running);
-    sts = FIELD_DP32(sts, STS, EMPTY, !s->level);
+    sts = FIELD_DP32(sts, STS, EMPTY, s->enabled && !s->level);
     sts = FIELD_DP32(sts, STS, MEM_ERR, s->memory_error);
     return sts;
 }
@@ -221,19 +255,22 @@ bool tmc_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
         *value = tmc_read_word(s);
         return true;
     case A_RRP:
+        sink_check_ready(sink, offset);
         *value = s->read.address;
         return true;
     case A_RRPHI:
         *value = s->read.address >> 32;
         return true;
     case A_RWP:
+        sink_check_ready(sink, offset);
         *value = s->write.address;
         return true;
     case A_RWPHI:
         *value = s->write.address >> 32;
         return true;
     case A_TRG:
-        *value = sink->trigger_delay;
+        *value = sink->running && sink->triggered ? sink->countdown
+                                                  : sink->trigger_delay;
         return true;
     case A_CTL:
         *value = s->enabled;
@@ -242,11 +279,10 @@ bool tmc_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
         *value = sink->mode;
         return true;
     case A_LBUFLEVEL:
-        *value = s->peak_level / 4;
-        s->peak_level = s->level;
+        *value = tmc_read_peak_level(s);
         return true;
     case A_CBUFLEVEL:
-        *value = s->level / 4;
+        *value = s->enabled && tmc_shows_level(s) ? s->level / 4 : 0;
         return true;
     case A_BUFWM:
         *value = s->watermark;
@@ -265,7 +301,7 @@ bool tmc_may_configure(CoreSightTMC *s, hwaddr offset)
         coresight_misuse(CORESIGHT_COMPONENT(s), offset,
                          MISUSE_CAPTURE_ENABLED);
     }
-    return !s->enabled;
+    return !s->enabled && sink_check_ready(&s->parent_obj, offset);
 }
 
 static bool tmc_has_mode(CoreSightTMC *s, uint32_t mode)
@@ -398,7 +434,7 @@ static const RegisterName tmc_names[] = {
     REGISTER_NAME(RWD), REGISTER_NAME(MODE), REGISTER_NAME(BUFWM),
     REGISTER_NAME(RRPHI), REGISTER_NAME(RWPHI), REGISTER_NAME(AXICTL),
     REGISTER_NAME(DBALO), REGISTER_NAME(DBAHI), REGISTER_NAME(FFCR),
-    REGISTER_NAME(PSCR),
+    REGISTER_NAME(PSCR), REGISTER_NAME(RRD),
     { }
 };
 
@@ -443,6 +479,7 @@ static void tmc_class_init(ObjectClass *klass, void *data)
     cc->get_fill = tmc_get_fill;
     cc->register_names = tmc_names;
     CORESIGHT_SINK_CLASS(klass)->store = tmc_store;
+    CORESIGHT_SINK_CLASS(klass)->clears_trigger_delay = true;
     resettable_class_set_parent_phases(RESETTABLE_CLASS(klass), NULL,
                                        tmc_reset_hold, NULL,
                                        &tmc_parent_phases);

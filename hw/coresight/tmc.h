@@ -52,6 +52,7 @@ struct CoreSightTMC {
     uint64_t size;                  /* of the buffer, in bytes */
     uint64_t pointer_mask;          /* the bits that RRP and RWP have */
     bool keeps_pointers;            /* a capture goes on from RRP and RWP */
+    bool keeps_write_pointer;       /* a circular one goes on from RWP */
 
     bool enabled;
     bool wrapped;
@@ -79,6 +80,9 @@ struct CoreSightTMCClass {
      * there is none. NULL if the buffer is in one piece.
      */
     bool (*next_span)(CoreSightTMC *s, TMCPointer *p, bool *is_end);
+
+    /* Whether the buffer is in pieces, and so has no level. NULL if never. */
+    bool (*is_scattered)(CoreSightTMC *s);
 
     /* Read or write within one stretch. */
     bool (*access)(CoreSightTMC *s, uint64_t address, void *data, size_t size,

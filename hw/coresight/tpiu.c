@@ -104,7 +104,8 @@ static void tpiu_write_ffcr(CoreSightTPIU *s, uint32_t value)
         sink->formatter = (Formatter) { };
     }
     sink_write(sink, A_FFCR, value);
-    if (!sink->running && !(value & stops)) {
+    if (!sink_is_capturing(sink) && !(value & stops)) {
+        coresight_end_delay(&sink->parent_obj);
         s->frames_to_sync = 0;
         sink_start(sink);
     }

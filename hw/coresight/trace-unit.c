@@ -48,7 +48,13 @@ static uint8_t trace_unit_id(TraceUnit *unit)
 
 static uint64_t trace_unit_read_timestamp(Tracer *t)
 {
-    return arm_trace_timestamp(trace_unit_of(t)->port);
+    TraceUnit *unit = trace_unit_of(t);
+
+    if (fault_is_armed(&unit->stopped_counter) &&
+        !arm_trace_selects_timer(unit->port)) {
+        return 0;
+    }
+    return arm_trace_timestamp(unit->port);
 }
 
 /* Stay close to a trace buffer's limit, so that little is lost past it. */
@@ -121,7 +127,7 @@ static void trace_unit_set_input(void *opaque, int line, int level)
 {
     TraceUnit *unit = opaque;
 
-    if (level) {
+    if (coresight_trigger_arrives(&unit->parent_obj, line, level)) {
         qatomic_or(&unit->inputs, BIT(line));
     }
 }
@@ -187,7 +193,9 @@ static void trace_unit_port_idle(void *opaque)
 {
     TraceUnit *unit = opaque;
 
-    tracer_flush(&unit->tracer);
+    if (unit->running) {
+        tracer_flush(&unit->tracer);
+    }
 }
 
 static void trace_unit_send_all(TraceUnit *unit)
@@ -207,6 +215,8 @@ static void trace_unit_start_tracer(TraceUnit *unit)
     tracer_start(&unit->tracer, &tracer_host, &config, &state);
     trace_unit_show_state(unit);
     trace_unit_choose_chunk(unit);
+    unit->started_for_buffer = trace_unit_uses_buffer(unit);
+    unit->enabled_under_lock = false;
 }
 
 /* A restart in the middle of traced code would lose its block. */
@@ -220,41 +230,61 @@ static void trace_unit_finish(TraceUnit *unit)
 {
     tracer_flush(&unit->tracer);
     trace_unit_refresh_state(unit);
-    unit->running = false;
+    unit->running = unit->draining = false;
+    coresight_cancel_delay(&unit->parent_obj);
+}
+
+static void trace_unit_end_drain(CoreSightComponent *c)
+{
+    TraceUnit *unit = CORESIGHT_TRACE_UNIT(c);
+
+    if (runstate_is_running()) {
+        arm_trace_request_update(unit->port);
+    } else {
+        trace_unit_finish(unit);
+    }
 }
 
 static void trace_unit_port_update(void *opaque)
 {
     TraceUnit *unit = opaque;
-    Tracer *tracer = &unit->tracer;
+    CoreSightComponent *c = &unit->parent_obj;
     bool programmed = trace_unit_class(unit)->is_programmed(unit);
 
-    trace_coresight_unit_update(coresight_name(&unit->parent_obj),
-                                unit->running, programmed);
-    trace_unit_send_all(unit);
-
-    if (unit->running && !programmed) {
+    trace_coresight_unit_update(coresight_name(c), unit->running, programmed);
+    if (unit->running && !unit->draining && !programmed) {
         arm_trace_stop(unit->port);
+        unit->draining = true;
+        coresight_delay(c, trace_unit_end_drain);
+    }
+    if (unit->draining &&
+        (programmed || !coresight_awaits(c, trace_unit_end_drain))) {
         trace_unit_finish(unit);
-    } else if (programmed) {
-        if (!unit->running) {
-            qatomic_set(&unit->inputs, 0);
-            trace_unit_start_tracer(unit);
-            unit->running = true;
-        }
-        if (trace_unit_may_restart(unit)) {
-            arm_trace_start(unit->port, tracer_batch_size(tracer));
-        }
+    }
+    if (!programmed) {
+        return;
+    }
+    trace_unit_send_all(unit);
+    if (!unit->running) {
+        qatomic_set(&unit->inputs, 0);
+        trace_unit_start_tracer(unit);
+        unit->running = true;
+    }
+    if (trace_unit_may_restart(unit)) {
+        arm_trace_start(unit->port, tracer_batch_size(&unit->tracer));
     }
 }
 
-static void trace_unit_port_power_down(void *opaque)
+static bool trace_unit_port_lose_power(void *opaque)
 {
     TraceUnit *unit = opaque;
 
-    if (fault_fires(&unit->context_loss)) {
-        device_cold_reset(DEVICE(unit));
+    if (!fault_fires(&unit->context_loss)) {
+        return false;
     }
+    device_cold_reset(DEVICE(unit));
+    coresight_wake_cpus_soon();
+    return true;
 }
 
 static bool trace_unit_port_describe(void *opaque, unsigned offset,
@@ -288,7 +318,7 @@ static const ARMTraceUnitOps port_ops = {
     .flow_break = trace_unit_port_break,
     .idle = trace_unit_port_idle,
     .update = trace_unit_port_update,
-    .power_down = trace_unit_port_power_down,
+    .lose_power = trace_unit_port_lose_power,
     .describe = trace_unit_port_describe,
     .read = trace_unit_port_read,
     .write = trace_unit_port_write,
@@ -299,15 +329,46 @@ bool trace_unit_is_idle(TraceUnit *unit)
     return !unit->running && !trace_unit_class(unit)->is_programmed(unit);
 }
 
-bool trace_unit_poll_idle(TraceUnit *unit)
+bool trace_unit_poll_idle(TraceUnit *unit, hwaddr offset)
 {
+    if (unit->enabled_under_lock &&
+        !trace_unit_class(unit)->is_programmed(unit)) {
+        coresight_misuse(&unit->parent_obj, offset, MISUSE_OS_LOCKED);
+    }
+    coresight_poll(&unit->parent_obj);
     return trace_unit_is_idle(unit) && !fault_poll(&unit->stuck_idle);
+}
+
+static bool trace_unit_has_power(TraceUnit *unit)
+{
+    CoreSightComponent *c = &unit->parent_obj;
+    uint32_t pdcr = 0;
+
+    if (!arm_hub_has_lost_power(unit->cpu)) {
+        return true;
+    }
+    CORESIGHT_COMPONENT_GET_CLASS(c)->read(c, A_PDCR, &pdcr);
+    return FIELD_EX32(pdcr, PDCR, POWER_UP);
+}
+
+static bool trace_unit_is_powered(CoreSightComponent *c, hwaddr offset)
+{
+    return offset == A_PDCR || offset == A_PDSR || offset >= A_DEVAFF0 ||
+           trace_unit_has_power(CORESIGHT_TRACE_UNIT(c));
+}
+
+uint32_t trace_unit_read_pdsr(TraceUnit *unit, bool os_locked)
+{
+    return FIELD_DP32(0, PDSR, POWER, trace_unit_has_power(unit)) |
+           FIELD_DP32(0, PDSR, OS_LOCKED, os_locked);
 }
 
 void trace_unit_update(TraceUnit *unit)
 {
-    if (unit->running != trace_unit_class(unit)->is_programmed(unit)) {
-        if (unit->running) {
+    bool tracing = unit->running && !unit->draining;
+
+    if (tracing != trace_unit_class(unit)->is_programmed(unit)) {
+        if (tracing) {
             fault_begin_delay(&unit->stuck_idle);
         }
         arm_trace_request_update(unit->port);
@@ -329,10 +390,10 @@ void trace_unit_refresh_state(TraceUnit *unit)
     trace_unit_class(unit)->save_state(unit, &packed.state);
 }
 
-void trace_unit_resync(TraceUnit *unit)
+void trace_unit_redirect(TraceUnit *unit, bool sync)
 {
     if (unit->running) {
-        unit->tracer.synced = false;
+        unit->tracer.synced &= !sync;
         trace_unit_choose_chunk(unit);
         arm_trace_request_update(unit->port);
     }
@@ -366,6 +427,15 @@ static bool trace_unit_flush(CoreSightComponent *c, unsigned port)
 static bool trace_unit_is_enabled(CoreSightComponent *c)
 {
     return !trace_unit_is_idle(CORESIGHT_TRACE_UNIT(c));
+}
+
+/* A driver may disable the buffer for a moment, and nothing is lost by it. */
+static bool trace_unit_is_live(CoreSightComponent *c)
+{
+    TraceUnit *unit = CORESIGHT_TRACE_UNIT(c);
+
+    return unit->running && !unit->started_for_buffer &&
+           !trace_unit_uses_buffer(unit);
 }
 
 /*
@@ -409,7 +479,7 @@ const char *trace_unit_type_for_cpu(Object *cpu, Error **errp)
                features.vhe ? TYPE_CORESIGHT_ETM4_SYSREG : TYPE_CORESIGHT_ETM4;
     }
     for (int i = 0; i < ARRAY_SIZE(etm3_parts); i++) {
-        if (trace_unit_cpu_part(&features) == etm3_parts[i]) {
+        if (arm_hub_cpu_part(&features) == etm3_parts[i]) {
             return TYPE_CORESIGHT_ETM3;
         }
     }
@@ -441,7 +511,9 @@ void trace_unit_halt(DeviceState *dev)
     TraceUnit *unit = CORESIGHT_TRACE_UNIT(dev);
 
     if (unit->running && !unit->saved) {
-        arm_trace_halt(unit->port);
+        if (!unit->draining) {
+            arm_trace_halt(unit->port);
+        }
         trace_unit_finish(unit);
     }
 }
@@ -464,7 +536,6 @@ bool trace_unit_realize(TraceUnit *unit, Error **errp)
     arm_trace_cpu_realized(unit->port);
     unit->features = arm_hub_features(unit->cpu);
     id->devtype = TRACE_UNIT_DEVTYPE;
-    id->devaff = unit->features.mpidr;
     id->authstatus = TRACE_UNIT_AUTH_NON_SECURE |
                      (unit->features.el3 ? TRACE_UNIT_AUTH_SECURE : 0);
     qemu_add_vm_change_state_handler(trace_unit_vm_state_changed, unit);
@@ -478,7 +549,9 @@ static void trace_unit_reset_hold(Object *obj, ResetType type)
     TraceUnit *unit = CORESIGHT_TRACE_UNIT(obj);
 
     trace_unit_parent_phases.hold(obj, type);
-    unit->running = unit->saved = false;
+    unit->running = unit->draining = unit->saved = false;
+    unit->tracer.unviewed = 0;
+    unit->enabled_under_lock = false;
     arm_trace_clear(unit->port);
 }
 
@@ -494,7 +567,7 @@ int trace_unit_pre_save(void *opaque)
     return 0;
 }
 
-static int trace_unit_post_load(void *opaque, int version_id)
+int trace_unit_post_load(void *opaque, int version_id)
 {
     TraceUnit *unit = opaque;
     Tracer *t = &unit->tracer;
@@ -511,56 +584,10 @@ static int trace_unit_post_load(void *opaque, int version_id)
         return -EINVAL;
     }
     trace_unit_show_state(unit);
+    unit->started_for_buffer = unit->buffer;
     arm_trace_restore(unit->port, t->mode, tracer_batch_size(t), t->last_size);
     return 0;
 }
-
-static const VMStateDescription vmstate_flow_context = {
-    .name = "coresight-flow-context",
-    .version_id = 1,
-    .minimum_version_id = 1,
-    .fields = (const VMStateField[]) {
-        VMSTATE_UINT32(context_id, FlowContext),
-        VMSTATE_UINT32(vmid, FlowContext),
-        VMSTATE_UINT8(el, FlowContext),
-        VMSTATE_BOOL(secure, FlowContext),
-        VMSTATE_BOOL(aarch64, FlowContext),
-        VMSTATE_BOOL(prohibited, FlowContext),
-        VMSTATE_END_OF_LIST()
-    }
-};
-
-/* The return stack is left out: it only ever lets an address be omitted. */
-const VMStateDescription vmstate_trace_unit = {
-    .name = TYPE_CORESIGHT_TRACE_UNIT,
-    .version_id = 1,
-    .minimum_version_id = 1,
-    .post_load = trace_unit_post_load,
-    .fields = (const VMStateField[]) {
-        VMSTATE_CORESIGHT_COMPONENT(parent_obj, TraceUnit),
-        VMSTATE_BOOL(running, TraceUnit),
-        VMSTATE_UINT32(inputs, TraceUnit),
-        VMSTATE_UINT8(tracer.mode, TraceUnit),
-        VMSTATE_STRUCT(tracer.context, TraceUnit, 1, vmstate_flow_context,
-                       FlowContext),
-        VMSTATE_BOOL(tracer.synced, TraceUnit),
-        VMSTATE_BOOL(tracer.tracing, TraceUnit),
-        VMSTATE_INT64(tracer.until_sync, TraceUnit),
-        VMSTATE_UINT64(tracer.address, TraceUnit),
-        VMSTATE_UINT8(tracer.last_size, TraceUnit),
-        VMSTATE_UINT8(tracer.events, TraceUnit),
-        VMSTATE_BOOL(tracer.block_traced, TraceUnit),
-        VMSTATE_BOOL(tracer.timestamp_due, TraceUnit),
-        VMSTATE_UINT64_ARRAY(tracer.encoder.history, TraceUnit,
-                             ENCODER_HISTORY),
-        VMSTATE_UINT64(tracer.encoder.timestamp, TraceUnit),
-        VMSTATE_STRUCT(tracer.encoder.context, TraceUnit, 1,
-                       vmstate_flow_context, FlowContext),
-        VMSTATE_UINT32(tracer.encoder.cycles, TraceUnit),
-        VMSTATE_BOOL(tracer.encoder.overflowed, TraceUnit),
-        VMSTATE_END_OF_LIST()
-    }
-};
 
 static void trace_unit_init(Object *obj)
 {
@@ -573,6 +600,9 @@ static void trace_unit_init(Object *obj)
 
     fault_init(&unit->overflow, obj, TRACE_FAULT_KIND_FIFO_OVERFLOW, NULL);
     fault_init(&unit->stuck_idle, obj, TRACE_FAULT_KIND_STUCK_IDLE, NULL);
+    fault_init(&unit->parent_obj.slow, obj, TRACE_FAULT_KIND_SLOW, NULL);
+    fault_init(&unit->stopped_counter, obj, TRACE_FAULT_KIND_STOPPED_COUNTER,
+               NULL);
     fault_init(&unit->context_loss, obj, TRACE_FAULT_KIND_CONTEXT_LOSS,
                coresight_describe_power_down);
     fault_init(&unit->parent_obj.not_authorized, obj,
@@ -595,6 +625,8 @@ static void trace_unit_class_init(ObjectClass *klass, void *data)
                                        &trace_unit_parent_phases);
     cc->flush = trace_unit_flush;
     cc->is_enabled = trace_unit_is_enabled;
+    cc->is_live = trace_unit_is_live;
+    cc->is_powered = trace_unit_is_powered;
 }
 
 static const TypeInfo trace_unit_types[] = {

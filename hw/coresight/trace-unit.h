@@ -14,6 +14,13 @@
 #define TYPE_CORESIGHT_TRACE_UNIT "coresight-trace-unit"
 OBJECT_DECLARE_TYPE(TraceUnit, TraceUnitClass, CORESIGHT_TRACE_UNIT)
 
+/* Every kind has these. They keep their power when the CPU loses it. */
+REG32(PDCR, 0x310)
+    FIELD(PDCR, POWER_UP, 3, 1)
+REG32(PDSR, 0x314)
+    FIELD(PDSR, POWER, 0, 1)
+    FIELD(PDSR, OS_LOCKED, 5, 1)
+
 #define TRACE_UNIT_DEVTYPE 0x13
 /* AUTHSTATUS: non-invasive debug is allowed in one state, or in both. */
 #define TRACE_UNIT_AUTH_NON_SECURE 0x0c
@@ -53,6 +60,9 @@ struct TraceUnit {
     bool exact_timestamps;      /* a property */
 
     bool running;
+    bool draining;              /* it has stopped, and holds trace yet */
+    bool started_for_buffer;
+    bool enabled_under_lock;    /* a subclass sets it */
     bool saved;                 /* or loaded, since the machine last ran */
     bool atb_trigger;           /* event 0 is also a trigger in the trace */
     bool calling_out;           /* the tracer is on the stack; under the BQL */
@@ -62,6 +72,7 @@ struct TraceUnit {
     Fault overflow;
     Fault stuck_idle;
     Fault context_loss;
+    Fault stopped_counter;
 
     /* This belongs to the CPU's thread, which uses it without the BQL. */
     Tracer tracer;
@@ -89,26 +100,22 @@ struct TraceUnitClass {
     bool (*is_64bit)(TraceUnit *unit, unsigned offset);
 };
 
-/* The part number in the CPU's MIDR. */
-static inline unsigned trace_unit_cpu_part(const ARMHubFeatures *cpu)
-{
-    return extract32(cpu->midr, 4, 12);
-}
-
 /* The answer of is_programmed() may have changed. The CPU acts on it soon. */
 void trace_unit_update(TraceUnit *unit);
 
 /* Whether the unit is stopped and has sent all its trace. */
 bool trace_unit_is_idle(TraceUnit *unit);
 
-/* The same as a status register shows it, which a fault can hold up. */
-bool trace_unit_poll_idle(TraceUnit *unit);
+/* The same as the register at @offset shows it, which a fault can hold up. */
+bool trace_unit_poll_idle(TraceUnit *unit, hwaddr offset);
+
+uint32_t trace_unit_read_pdsr(TraceUnit *unit, bool os_locked);
 
 /* If the unit is running, call save_state() with a recent state. */
 void trace_unit_refresh_state(TraceUnit *unit);
 
-/* From the unit's CPU: what takes the trace now needs it to start afresh. */
-void trace_unit_resync(TraceUnit *unit);
+/* From the unit's CPU: the trace has a new taker, which may want a @sync. */
+void trace_unit_redirect(TraceUnit *unit, bool sync);
 
 /* For a subclass's realize to call first. */
 bool trace_unit_realize(TraceUnit *unit, Error **errp);
@@ -116,6 +123,7 @@ bool trace_unit_realize(TraceUnit *unit, Error **errp);
 /* A subclass lists this after its registers, and uses this pre_save. */
 extern const VMStateDescription vmstate_trace_unit;
 int trace_unit_pre_save(void *opaque);
+int trace_unit_post_load(void *opaque, int version_id);
 
 #define VMSTATE_TRACE_UNIT(_field, _state) \
     VMSTATE_STRUCT(_field, _state, 1, vmstate_trace_unit, TraceUnit)

@@ -6,7 +6,8 @@
  * buffer management events, which may stop it and raise its interrupt.
  *
  * A write pointer outside the buffer is unpredictable; here it stops collection
- * with an IMPLEMENTATION DEFINED event.
+ * with an IMPLEMENTATION DEFINED event. The architecture lets it ignore a write
+ * to its settings while it is enabled; here that is reported and ignored.
  *
  * The reference is the Arm Architecture Reference Manual for A-profile
  * (Arm DDI 0487).
@@ -18,6 +19,7 @@
 #include "qapi/error.h"
 #include "qemu/units.h"
 #include "hw/coresight/trace-unit.h"
+#include "hw/hwtrace/misuse.h"
 #include "hw/irq.h"
 #include "hw/qdev-properties.h"
 #include "hw/registerfields.h"
@@ -34,6 +36,7 @@ FIELD(TRBSR, WRAP, 20, 1)
 FIELD(TRBSR, TRG, 21, 1)
 FIELD(TRBSR, IRQ, 22, 1)
 FIELD(TRBSR, EC, 26, 6)
+FIELD(TRBIDR, ALIGN, 0, 4)
 FIELD(TRBIDR, F, 5, 1)
 
 enum { FM_FILL = 0, FM_CIRCULAR = 3 };
@@ -43,6 +46,21 @@ enum { BSC_FILLED = 1, BSC_TRIGGERED = 2 };
 
 #define GRANULE (4 * KiB)
 #define GRANULE_MASK (-(uint64_t)GRANULE)
+#define MAX_ALIGNMENT 11
+#define IGNORE_PACKET 0x70
+
+/* The most that Neoverse N2's errata 2139208 and 2253138 let it write */
+#define FILL_OVERWRITE_BYTES 192
+#define PAST_LIMIT_BYTES 64
+
+static const char *const register_names[ARM_TRBIDR] = {
+    [ARM_TRBLIMITR] = "TRBLIMITR_EL1",
+    [ARM_TRBPTR] = "TRBPTR_EL1",
+    [ARM_TRBBASER] = "TRBBASER_EL1",
+    [ARM_TRBSR] = "TRBSR_EL1",
+    [ARM_TRBMAR] = "TRBMAR_EL1",
+    [ARM_TRBTRG] = "TRBTRG_EL1",
+};
 
 static const uint64_t writable[ARM_TRBIDR] = {
     [ARM_TRBLIMITR] = GRANULE_MASK | 0x3f,
@@ -59,10 +77,25 @@ struct TRBEState {
     CoreSightComponent parent_obj;
 
     TraceUnit *source;
+    ARMHubClient client;
     qemu_irq irq;
+    uint8_t alignment;          /* a property: TRBIDR_EL1.Align */
+    uint64_t regs[ARM_TRBIDR];
+
     Fault spurious_irq;
     Fault abort;
-    uint64_t regs[ARM_TRBIDR];
+    Fault context_loss;
+    Fault no_restart_sync;
+    Fault fill_overwrite;
+    Fault write_past_limit;
+    /* What is left for those two to write */
+    uint32_t overwrite_bytes;
+    uint32_t past_limit_bytes;
+
+    /* For the rules of misuse, and not migrated */
+    bool undrained;             /* trace has come since the last TSB CSYNC */
+    bool just_disabled;         /* by the last write to TRBLIMITR_EL1 */
+    bool discarding;
 };
 
 static bool trbe_is_enabled(void *opaque)
@@ -163,16 +196,28 @@ static void trbe_wrap(TRBEState *s)
     s->regs[ARM_TRBSR] |= R_TRBSR_WRAP_MASK;
     if (mode == FM_FILL) {
         trbe_stop(s, EC_OTHER, BSC_FILLED);
+        s->overwrite_bytes =
+            fault_fires(&s->fill_overwrite) ? FILL_OVERWRITE_BYTES : 0;
+        s->past_limit_bytes =
+            fault_fires(&s->write_past_limit) ? PAST_LIMIT_BYTES : 0;
     } else if (mode != FM_CIRCULAR) {
         trbe_interrupt(s);
     }
+}
+
+static bool trbe_store(TRBEState *s, uint64_t address, const uint8_t *data,
+                       size_t size, ARMTraceFault *fault)
+{
+    return arm_trace_buffer_store(s->source->port, address,
+                                  FIELD_EX64(s->regs[ARM_TRBLIMITR], TRBLIMITR,
+                                             NVM),
+                                  data, size, fault);
 }
 
 /* Write what fits before the next page or event, and return how much. */
 static size_t trbe_write_some(TRBEState *s, const uint8_t *data, size_t size)
 {
     uint64_t pointer = s->regs[ARM_TRBPTR];
-    bool physical = FIELD_EX64(s->regs[ARM_TRBLIMITR], TRBLIMITR, NVM);
     ARMTraceFault fault = ARM_TRACE_EXTERNAL_ABORT;
 
     if (!trbe_pointer_is_inside(s)) {
@@ -182,9 +227,11 @@ static size_t trbe_write_some(TRBEState *s, const uint8_t *data, size_t size)
         return 0;
     }
     size = MIN(MIN(size, trbe_room(s)), GRANULE - pointer % GRANULE);
-    if (fault_fires(&s->abort) ||
-        !arm_trace_buffer_store(s->source->port, pointer, physical, data, size,
-                                &fault)) {
+    if (fault_fires(&s->abort) || !trbe_store(s, pointer, data, size, &fault)) {
+        if (!fault.external && !fault.stage2) {
+            misuse_report_unprompted(coresight_name(&s->parent_obj),
+                                     "an unmapped page", MISUSE_STALE_BUFFER);
+        }
         s->regs[ARM_TRBSR] |= fault.external ? R_TRBSR_EA_MASK : 0;
         trbe_stop(s, fault.stage2 ? EC_STAGE2 : EC_STAGE1, fault.status);
         return 0;
@@ -203,14 +250,35 @@ static size_t trbe_write_some(TRBEState *s, const uint8_t *data, size_t size)
     return size;
 }
 
+/* The errata: trace that comes after the buffer has filled is stored yet. */
+static void trbe_spill(TRBEState *s, const uint8_t *data, size_t size)
+{
+    size_t count = MIN(size, s->overwrite_bytes);
+    ARMTraceFault fault;
+
+    if (count && trbe_store(s, s->regs[ARM_TRBPTR], data, count, &fault)) {
+        s->regs[ARM_TRBPTR] += count;
+    }
+    s->overwrite_bytes -= count;
+
+    count = MIN(size, s->past_limit_bytes);
+    if (count) {
+        trbe_store(s, trbe_limit(s) + PAST_LIMIT_BYTES - s->past_limit_bytes,
+                   data, count, &fault);
+    }
+    s->past_limit_bytes -= count;
+}
+
 static void trbe_receive(void *opaque, const uint8_t *data, size_t size)
 {
     TRBEState *s = opaque;
     size_t done = 0;
 
-    while (done < size && trbe_is_collecting(s)) {
+    s->undrained = true;
+    while (done < size && trbe_is_collecting(s) && !s->discarding) {
         done += trbe_write_some(s, data + done, size - done);
     }
+    trbe_spill(s, data + done, size - done);
     if (trbe_is_collecting(s) && fault_fires(&s->spurious_irq)) {
         trbe_interrupt(s);
     }
@@ -218,34 +286,143 @@ static void trbe_receive(void *opaque, const uint8_t *data, size_t size)
     s->parent_obj.bytes_dropped += size - done;
 }
 
+static bool trbe_is_aligned(TRBEState *s, uint64_t pointer)
+{
+    return QEMU_IS_ALIGNED(pointer, BIT(s->alignment));
+}
+
+static void trbe_drained(void *opaque)
+{
+    static const uint8_t padding = IGNORE_PACKET;
+    TRBEState *s = opaque;
+
+    while (trbe_is_collecting(s) && !trbe_is_aligned(s, s->regs[ARM_TRBPTR])) {
+        trbe_write_some(s, &padding, 1);
+    }
+    s->undrained = false;
+}
+
+static void trbe_misuse(TRBEState *s, ARMTraceBufferRegister reg,
+                        CoreSightMisuseRule rule)
+{
+    /* A debugger may read every register. */
+    if (current_cpu) {
+        misuse_report(DEVICE(s), coresight_name(&s->parent_obj),
+                      register_names[reg], rule);
+    }
+}
+
 static uint64_t trbe_read(void *opaque, ARMTraceBufferRegister reg)
 {
     TRBEState *s = opaque;
 
     /* The CPU's own table walker updates the access and dirty flags. */
-    return reg == ARM_TRBIDR ? R_TRBIDR_F_MASK : s->regs[reg];
+    if (reg == ARM_TRBIDR) {
+        return FIELD_DP64(R_TRBIDR_F_MASK, TRBIDR, ALIGN, s->alignment);
+    }
+    if (!fault_is_armed(&s->parent_obj.slow)) {
+        arm_trace_settle_buffer(s->source->port);
+    }
+    if (reg == ARM_TRBPTR && s->undrained && !trbe_is_enabled(s)) {
+        trbe_misuse(s, reg, MISUSE_MISSING_TSB);
+    }
+    return s->regs[reg];
+}
+
+static void trbe_write_setting(TRBEState *s, ARMTraceBufferRegister reg,
+                               uint64_t value)
+{
+    if (trbe_is_enabled(s)) {
+        trbe_misuse(s, reg, MISUSE_CAPTURE_ENABLED);
+        return;
+    }
+    if (s->just_disabled &&
+        (arm_trace_buffer_writes_since_sync(s->source->port) &
+         BIT(ARM_TRBLIMITR))) {
+        trbe_misuse(s, reg, MISUSE_MISSING_ISB);
+    }
+    if (reg == ARM_TRBBASER ? value & ~GRANULE_MASK :
+        reg == ARM_TRBPTR && !trbe_is_aligned(s, value)) {
+        trbe_misuse(s, reg, MISUSE_MISALIGNED_BUFFER);
+    }
+    s->regs[reg] = value & writable[reg];
+    trbe_set_status(s, s->regs[ARM_TRBSR]);
+}
+
+static void trbe_check_enable(TRBEState *s)
+{
+    if (arm_trace_buffer_writes_since_sync(s->source->port) &
+        ~BIT(ARM_TRBLIMITR)) {
+        trbe_misuse(s, ARM_TRBLIMITR, MISUSE_MISSING_ISB);
+    }
+    if (trbe_is_collecting(s) && !trbe_pointer_is_inside(s)) {
+        trbe_misuse(s, ARM_TRBLIMITR, MISUSE_STALE_BUFFER);
+    }
+}
+
+static void trbe_write_limit(TRBEState *s, uint64_t value)
+{
+    bool was_enabled = trbe_is_enabled(s);
+    bool enable = FIELD_EX64(value, TRBLIMITR, E);
+
+    if (value & ~writable[ARM_TRBLIMITR]) {
+        trbe_misuse(s, ARM_TRBLIMITR, MISUSE_MISALIGNED_BUFFER);
+        value &= writable[ARM_TRBLIMITR];
+    }
+    if (was_enabled && enable) {
+        if (value != s->regs[ARM_TRBLIMITR]) {
+            trbe_misuse(s, ARM_TRBLIMITR, MISUSE_CAPTURE_ENABLED);
+        }
+        return;
+    }
+
+    /* On slow hardware, what no TSB CSYNC has drained comes too late. */
+    s->discarding = fault_is_armed(&s->parent_obj.slow);
+    arm_trace_settle_buffer(s->source->port);
+    s->discarding = false;
+
+    s->regs[ARM_TRBLIMITR] = value;
+    s->just_disabled = was_enabled;
+    s->overwrite_bytes = s->past_limit_bytes = 0;
+    if (enable) {
+        trbe_check_enable(s);
+    }
+    /* Linux restarts the buffer alone, and decodes each filling by itself. */
+    if (was_enabled != enable) {
+        trace_unit_redirect(s->source,
+                            !fault_is_armed(&s->no_restart_sync));
+    }
 }
 
 static void trbe_write(void *opaque, ARMTraceBufferRegister reg, uint64_t value)
 {
     TRBEState *s = opaque;
-    bool was_enabled = trbe_is_enabled(s);
-    bool was_collecting = trbe_is_collecting(s);
 
     trace_coresight_trbe_write(coresight_name(&s->parent_obj), reg, value);
-    s->regs[reg] = value & writable[reg];
-    trbe_set_status(s, s->regs[ARM_TRBSR]);
-
-    /* Linux restarts the buffer alone, and decodes each filling by itself. */
-    if (was_enabled != trbe_is_enabled(s) ||
-        (!was_collecting && trbe_is_collecting(s))) {
-        trace_unit_resync(s->source);
+    if (reg == ARM_TRBLIMITR) {
+        trbe_write_limit(s, value);
+    } else {
+        trbe_write_setting(s, reg, value);
     }
 }
+
+static void trbe_power_down(ARMHubClient *client)
+{
+    TRBEState *s = container_of(client, TRBEState, client);
+
+    if (fault_fires(&s->context_loss)) {
+        device_cold_reset(DEVICE(s));
+    }
+}
+
+static const ARMHubOps trbe_hub_ops = {
+    .power_down = trbe_power_down,
+};
 
 static const ARMTraceBufferOps trbe_cpu_ops = {
     .read = trbe_read,
     .write = trbe_write,
+    .drained = trbe_drained,
     .is_enabled = trbe_is_enabled,
 };
 
@@ -281,6 +458,8 @@ static void trbe_reset_hold(Object *obj, ResetType type)
 
     trbe_parent_phases.hold(obj, type);
     memset(s->regs, 0, sizeof(s->regs));
+    s->overwrite_bytes = s->past_limit_bytes = 0;
+    s->undrained = s->just_disabled = false;
     qemu_irq_lower(s->irq);
 }
 
@@ -291,6 +470,13 @@ static void trbe_init(Object *obj)
     sysbus_init_irq(SYS_BUS_DEVICE(obj), &s->irq);
     fault_init(&s->spurious_irq, obj, TRACE_FAULT_KIND_SPURIOUS_IRQ, NULL);
     fault_init(&s->abort, obj, TRACE_FAULT_KIND_BUFFER_ABORT, NULL);
+    fault_init(&s->context_loss, obj, TRACE_FAULT_KIND_CONTEXT_LOSS, NULL);
+    fault_init(&s->no_restart_sync, obj, TRACE_FAULT_KIND_NO_RESTART_SYNC,
+               NULL);
+    fault_init(&s->fill_overwrite, obj, TRACE_FAULT_KIND_FILL_OVERWRITE, NULL);
+    fault_init(&s->write_past_limit, obj, TRACE_FAULT_KIND_WRITE_PAST_LIMIT,
+               NULL);
+    fault_init(&s->parent_obj.slow, obj, TRACE_FAULT_KIND_SLOW, NULL);
 }
 
 static void trbe_realize(DeviceState *dev, Error **errp)
@@ -301,6 +487,12 @@ static void trbe_realize(DeviceState *dev, Error **errp)
         error_setg(errp, "a TRBE needs an ETE of its own as its source");
         return;
     }
+    if (s->alignment > MAX_ALIGNMENT) {
+        error_setg(errp, "alignment is %u, but must be from 0 to %u",
+                   s->alignment, MAX_ALIGNMENT);
+        return;
+    }
+    arm_hub_attach(&s->client, s->source->cpu, &trbe_hub_ops);
     s->source->buffer_ops = &trbe_unit_ops;
     s->source->buffer = s;
     arm_trace_attach_buffer(s->source->port, &trbe_cpu_ops, s);
@@ -320,6 +512,7 @@ static const VMStateDescription vmstate_trbe = {
 static const Property trbe_properties[] = {
     DEFINE_PROP_LINK("source", TRBEState, source, TYPE_CORESIGHT_ETE,
                      TraceUnit *),
+    DEFINE_PROP_UINT8("alignment", TRBEState, alignment, 0),
 };
 
 static void trbe_class_init(ObjectClass *klass, void *data)

@@ -25,6 +25,10 @@ static const FaultShape shapes[TRACE_FAULT_KIND__MAX] = {
     [TRACE_FAULT_KIND_STUCK_FLUSH] = FAULT_DELAY,
     [TRACE_FAULT_KIND_STUCK_READY] = FAULT_DELAY,
     [TRACE_FAULT_KIND_STUCK_IDLE] = FAULT_DELAY,
+    [TRACE_FAULT_KIND_SLOW] = FAULT_DELAY,
+    [TRACE_FAULT_KIND_ERROR_RESPONSE] = FAULT_CONDITION,
+    [TRACE_FAULT_KIND_NO_RESTART_SYNC] = FAULT_CONDITION,
+    [TRACE_FAULT_KIND_STOPPED_COUNTER] = FAULT_CONDITION,
     [TRACE_FAULT_KIND_EXTERNAL_CLAIM] = FAULT_CONDITION,
     [TRACE_FAULT_KIND_STALE_CLAIM] = FAULT_CONDITION,
     [TRACE_FAULT_KIND_NOT_AUTHORIZED] = FAULT_CONDITION,
@@ -87,9 +91,14 @@ bool fault_fires(Fault *f)
     return true;
 }
 
+uint64_t fault_polls(Fault *f, uint64_t usual)
+{
+    return fault_fires(f) ? f->polls ?: usual : 0;
+}
+
 void fault_begin_delay(Fault *f)
 {
-    f->polls_left = fault_fires(f) ? f->polls ?: UINT64_MAX : 0;
+    f->polls_left = fault_polls(f, UINT64_MAX);
 }
 
 bool fault_poll(Fault *f)
@@ -194,7 +203,7 @@ static bool fault_check_parameters(const TraceFaultOptions *options,
         error_setg(errp, "%s lasts until it is cleared, so it takes no after, "
                    "count or one-in", options->fault);
     } else if (shape != FAULT_DELAY && options->polls) {
-        error_setg(errp, "%s takes no polls: only the stuck bits do",
+        error_setg(errp, "%s takes no polls: only slow and the stuck bits do",
                    options->fault);
     } else {
         return true;

@@ -52,6 +52,9 @@ static inline bool fault_is_armed(const Fault *f)
 /* For a fault that is an event: this is an opportunity; does it happen now? */
 bool fault_fires(Fault *f);
 
+/* Likewise, but return the polls that the user asked for, @usual, or else 0. */
+uint64_t fault_polls(Fault *f, uint64_t usual);
+
 /*
  * For a status bit that sticks. Call fault_begin_delay(), which is an
  * opportunity, as an operation starts. Call fault_poll() each time that the

@@ -21,7 +21,7 @@
 /* For each rule, so that one noisy mistake cannot hide another kind. */
 #define MAX_PLACES 64
 
-/* Arm's; the first is the PC. */
+/* The most that a target has; the first is the PC. */
 #define INSN_START_WORDS 3
 
 #define TYPE_CORESIGHT_MISUSE_LOG "coresight-misuse-log"
@@ -48,6 +48,32 @@ static const char *const explanations[MISUSE__MAX] = {
         "enabled with the trace ID of a live source on the same path",
     [MISUSE_RESERVED_TRACE_ID] =
         "enabled with a reserved trace ID",
+    [MISUSE_UNPOWERED] =
+        "accessed while its clock or its power is off",
+    [MISUSE_OS_LOCKED] =
+        "read for a result that the OS lock prevents",
+    [MISUSE_DEBUGGER_CLAIM] =
+        "the component is taken from a debugger that has claimed it",
+    [MISUSE_UNCLAIMED] =
+        "the component runs without the driver's claim tag",
+    [MISUSE_SINK_NOT_READY] =
+        "accessed before a flush or a stop is complete",
+    [MISUSE_LIVE_LINK] =
+        "the way from a live source to its sinks is opened or closed",
+    [MISUSE_STALE_BUFFER] =
+        "capture goes on into a buffer that is no longer there",
+    [MISUSE_MISSING_TSB] =
+        "read with no TSB CSYNC after the last trace",
+    [MISUSE_MISSING_ISB] =
+        "no ISB separates the buffer's settings from its enable or disable",
+    [MISUSE_MISALIGNED_BUFFER] =
+        "the address is not aligned",
+    [MISUSE_LDBAR_CHANGED] =
+        "moved to another buffer while the engine writes to this one",
+    [MISUSE_MIXED_MODES] =
+        "one thread of the core traces while another counts",
+    [MISUSE_NOT_RAM] =
+        "the buffer is not in RAM",
 };
 
 static CoreSightMisuseList *reports;
@@ -114,30 +140,42 @@ static int misuse_write_to_log(Object *obj, void *line)
     return 0;
 }
 
+static void misuse_announce(const CoreSightMisuse *m)
+{
+    g_autofree char *text = misuse_describe(m);
+    g_autofree char *line = g_strdup_printf("%s: %s\n", m->device, text);
+
+    qemu_log_mask(LOG_GUEST_ERROR, "%s", line);
+    if (misuse_record(m)) {
+        object_child_foreach_recursive(object_get_root(), misuse_write_to_log,
+                                       line);
+    }
+}
+
 void misuse_report(DeviceState *device, const char *name, const char *reg,
                    CoreSightMisuseRule rule)
 {
-    CoreSightMisuse m = {
+    misuse_announce(&(CoreSightMisuse) {
         .device = (char *)name,
         .q_register = (char *)reg,
         .rule = rule,
         .count = 1,
-    };
-    g_autofree char *text = NULL;
+        .has_cpu = current_cpu,
+        .has_pc = current_cpu,
+        .cpu = current_cpu ? current_cpu->cpu_index : 0,
+        .pc = current_cpu ? misuse_guest_pc(device, current_cpu) : 0,
+    });
+}
 
-    if (current_cpu) {
-        m.has_cpu = m.has_pc = true;
-        m.cpu = current_cpu->cpu_index;
-        m.pc = misuse_guest_pc(device, current_cpu);
-    }
-    text = misuse_describe(&m);
-    qemu_log_mask(LOG_GUEST_ERROR, "%s: %s\n", name, text);
-    if (misuse_record(&m)) {
-        g_autofree char *line = g_strdup_printf("%s: %s\n", m.device, text);
-
-        object_child_foreach_recursive(object_get_root(), misuse_write_to_log,
-                                       line);
-    }
+void misuse_report_unprompted(const char *name, const char *what,
+                              CoreSightMisuseRule rule)
+{
+    misuse_announce(&(CoreSightMisuse) {
+        .device = (char *)name,
+        .q_register = (char *)what,
+        .rule = rule,
+        .count = 1,
+    });
 }
 
 CoreSightMisuseList *qmp_query_coresight_misuse(Error **errp)
@@ -153,7 +191,7 @@ static void misuse_log_class_init(ObjectClass *klass, void *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
 
-    dc->desc = "Writes a line for each misuse of CoreSight hardware";
+    dc->desc = "Writes a line for each misuse of the trace hardware";
     dc->hotpluggable = false;
     set_bit(DEVICE_CATEGORY_MISC, dc->categories);
     device_class_set_props(dc, misuse_log_properties);

@@ -17,4 +17,8 @@
 void misuse_report(DeviceState *device, const char *name, const char *reg,
                    CoreSightMisuseRule rule);
 
+/* Likewise, where the hardware comes upon @what in its own time. */
+void misuse_report_unprompted(const char *name, const char *what,
+                              CoreSightMisuseRule rule);
+
 #endif

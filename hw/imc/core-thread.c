@@ -13,6 +13,7 @@
 #include "qemu/osdep.h"
 #include "qemu/timer.h"
 #include "core.h"
+#include "ram.h"
 #include "trace.h"
 
 /*
@@ -91,12 +92,50 @@ static uint64_t imc_thread_budget(void *opaque, unsigned mode)
     return REPORT_INSNS;
 }
 
+/* Linux leaves LDBAR in trace mode for good, so only a new write counts. */
+static void imc_thread_check_modes(ImcThread *t, bool traces, bool counts)
+{
+    bool mixed = false;
+
+    qatomic_set(&t->traces, traces);
+    qatomic_set(&t->counts, counts);
+    for (unsigned i = 0; i < t->core->num_threads; i++) {
+        ImcThread *other = &t->core->threads[i];
+
+        mixed |= (traces && qatomic_read(&other->counts)) ||
+                 (counts && qatomic_read(&other->traces));
+    }
+    if (mixed) {
+        imc_core_misuse(t->core, "LDBAR", MISUSE_MIXED_MODES);
+    }
+}
+
+static void imc_thread_check_ldbar(ImcThread *t, uint64_t value)
+{
+    bool traces = value & LDBAR_TRACE;
+    bool counts = !traces && (value & LDBAR_ENABLE);
+
+    if (((traces && imc_thread_is_tracing(t)) ||
+         (counts && t->running && imc_thread_is_counting(t))) &&
+        ((value ^ t->ldbar) & IMC_BAR_ADDRESS)) {
+        imc_core_misuse(t->core, "LDBAR", MISUSE_LDBAR_CHANGED);
+    }
+    if ((traces || counts) &&
+        !imc_is_ram(value & IMC_BAR_ADDRESS,
+                    traces ? t->sampler.config.records * IMC_RECORD_SIZE
+                           : IMC_COUNTERS_SIZE)) {
+        imc_core_misuse(t->core, "LDBAR", MISUSE_NOT_RAM);
+    }
+    imc_thread_check_modes(t, traces, counts);
+}
+
 static void imc_thread_ldbar_written(void *opaque, uint64_t value)
 {
     ImcThread *t = opaque;
 
     trace_imc_ldbar_write(CPU(t->cpu)->cpu_index, value);
 
+    imc_thread_check_ldbar(t, value);
     imc_thread_post(t);
     t->ldbar = value;
     imc_counters_move(&t->thread_counters, value & IMC_BAR_ADDRESS);

@@ -13,11 +13,14 @@
  */
 
 #include "qemu/osdep.h"
+#include "qemu/main-loop.h"
 #include "qemu/timer.h"
+#include "hw/hwtrace/misuse.h"
 #include "hw/ppc/pnv_chip.h"
 #include "hw/ppc/pnv_xscom.h"
 #include "migration/vmstate.h"
 #include "core.h"
+#include "ram.h"
 #include "trace.h"
 
 #define HTM_MODE_RUN        PPC_BIT(4)
@@ -36,6 +39,12 @@ static const char *const scom_names[IMC_SCOMS] = {
 bool imc_core_is_running(const PnvImcCore *s)
 {
     return s->scom[IMC_HTM_MODE].value & HTM_MODE_RUN;
+}
+
+void imc_core_misuse(PnvImcCore *s, const char *reg, CoreSightMisuseRule rule)
+{
+    BQL_LOCK_GUARD();
+    misuse_report(DEVICE(s), s->name, reg, rule);
 }
 
 uint64_t imc_core_claim_ticks(PnvImcCore *s, uint64_t now)
@@ -104,31 +113,44 @@ static void imc_core_set_scom(PnvImcCore *s, ImcScomId id, uint64_t value)
 
     for (unsigned i = 0; i < s->num_threads; i++) {
         s->threads[i].trace_imc_written |= id == IMC_TRACE_IMC;
+        if (id == IMC_HTM_MODE && !imc_core_is_running(s)) {
+            qatomic_set(&s->threads[i].traces, false);
+        }
         imc_thread_update(&s->threads[i]);
     }
 }
 
-static uint64_t imc_core_scom_read(void *opaque, hwaddr addr, unsigned size)
+static MemTxResult imc_core_scom_read(void *opaque, hwaddr addr,
+                                      uint64_t *value, unsigned size,
+                                      MemTxAttrs attrs)
 {
     ImcScom *scom = opaque;
     PnvImcCore *s = scom->core;
 
     trace_imc_scom_read(s->pnv_core->pir, scom_names[scom - s->scom],
                         scom->value);
-    return scom->value;
+    *value = scom->value;
+    return fault_fires(&s->scom_error) ? MEMTX_ERROR : MEMTX_OK;
 }
 
-static void imc_core_scom_write(void *opaque, hwaddr addr, uint64_t value,
-                                unsigned size)
+static MemTxResult imc_core_scom_write(void *opaque, hwaddr addr,
+                                       uint64_t value, unsigned size,
+                                       MemTxAttrs attrs)
 {
     ImcScom *scom = opaque;
     PnvImcCore *s = scom->core;
     ImcScomId id = scom - s->scom;
+    hwaddr base = value & IMC_BAR_ADDRESS;
     ImcTraceConfig config;
 
     trace_imc_scom_write(s->pnv_core->pir, scom_names[id], value);
 
-    if (id == IMC_TRACE_IMC) {
+    if (fault_fires(&s->scom_error)) {
+        return MEMTX_ERROR;
+    }
+    if (id == IMC_PDBAR && base && !imc_is_ram(base, IMC_COUNTERS_SIZE)) {
+        imc_core_misuse(s, "PDBAR", MISUSE_NOT_RAM);
+    } else if (id == IMC_TRACE_IMC) {
         imc_trace_decode(&config, s->model, value, true);
     }
     imc_core_set_scom(s, id, value);
@@ -137,15 +159,21 @@ static void imc_core_scom_write(void *opaque, hwaddr addr, uint64_t value,
     if (id == IMC_HTM_MODE && s->twin) {
         imc_core_set_scom(s->twin, id, value);
     }
+    return MEMTX_OK;
 }
 
 static const MemoryRegionOps scom_ops = {
-    .read = imc_core_scom_read,
-    .write = imc_core_scom_write,
+    .read_with_attrs = imc_core_scom_read,
+    .write_with_attrs = imc_core_scom_write,
     .endianness = DEVICE_BIG_ENDIAN,
     .valid = { .min_access_size = 8, .max_access_size = 8 },
     .impl = { .min_access_size = 8, .max_access_size = 8 },
 };
+
+static char *imc_core_get_name(Object *obj, Error **errp)
+{
+    return g_strdup(PNV_IMC_CORE(obj)->name);
+}
 
 static void imc_core_realize(DeviceState *dev, Error **errp)
 {
@@ -169,6 +197,10 @@ static void imc_core_realize(DeviceState *dev, Error **errp)
         memory_region_add_subregion_overlap(&s->pnv_core->chip->xscom,
                                             address[id] << 3, &scom->region, 1);
     }
+
+    s->name = g_strdup_printf("core-0x%x", s->pnv_core->pir);
+    object_property_add_str(OBJECT(s), "name", imc_core_get_name, NULL);
+    fault_init(&s->scom_error, OBJECT(s), TRACE_FAULT_KIND_SCOM_ERROR, NULL);
 
     s->num_threads = CPU_CORE(s->pnv_core)->nr_threads;
     s->threads = g_new0(ImcThread, s->num_threads);

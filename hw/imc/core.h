@@ -7,6 +7,7 @@
 #ifndef HW_IMC_CORE_H
 #define HW_IMC_CORE_H
 
+#include "hw/hwtrace/fault.h"
 #include "hw/ppc/pnv_core.h"
 #include "counters.h"
 #include "sampler.h"
@@ -36,6 +37,10 @@ typedef struct ImcThread {
     bool update_queued;
     bool trace_imc_written;
 
+    /* Atomic: what LDBAR asks for */
+    bool counts;
+    bool traces;                /* by a write since the engine last stopped */
+
     /* The rest is the vCPU's own. */
     bool running;
     uint64_t ldbar;
@@ -50,6 +55,7 @@ typedef struct ImcThread {
 struct PnvImcCore {
     DeviceState parent_obj;
 
+    char *name;
     const ImcModel *model;
     PnvCore *pnv_core;
     PnvImcCore *twin;           /* the other half of a big core */
@@ -60,12 +66,17 @@ struct PnvImcCore {
     ImcScom scom[IMC_SCOMS];
     QEMUTimer *clock_timer;
     ImcCounters counters;
+    Fault scom_error;
 
     /* Atomic: the time that the clock events reach, or UINT64_MAX if stopped */
     uint64_t clock_ticks;
 };
 
 bool imc_core_is_running(const PnvImcCore *core);
+
+/* The access that the guest is now making to @reg breaks @rule. */
+void imc_core_misuse(PnvImcCore *core, const char *reg,
+                     CoreSightMisuseRule rule);
 
 /* Returns the ticks up to @now that nobody has yet undertaken to post. */
 uint64_t imc_core_claim_ticks(PnvImcCore *core, uint64_t now);

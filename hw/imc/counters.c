@@ -14,7 +14,6 @@
 #include "ram.h"
 #include "trace.h"
 
-#define COUNTERS_SIZE   0x2000
 #define FIRST_COUNTER   0x18
 
 static void imc_add_be64(uint64_t *counter, uint64_t amount)
@@ -39,7 +38,7 @@ void imc_counters_post(ImcCounters *counters, const ImcModel *model,
                        const ImcTally *tally)
 {
     MemoryRegionCache cache;
-    uint64_t *page = imc_ram_map(&cache, counters->base, COUNTERS_SIZE,
+    uint64_t *page = imc_ram_map(&cache, counters->base, IMC_COUNTERS_SIZE,
                                  &counters->logged);
 
     if (!page) {

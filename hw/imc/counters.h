@@ -9,6 +9,8 @@
 
 #include "model.h"
 
+#define IMC_COUNTERS_SIZE 0x2000
+
 /* Counts that have yet to be posted */
 typedef struct ImcTally {
     uint64_t count[IMC_SOURCES][PPC_IMC_MODES];

@@ -34,3 +34,15 @@ void imc_ram_unmap(MemoryRegionCache *cache)
     address_space_cache_invalidate(cache, 0, cache->len);
     address_space_cache_destroy(cache);
 }
+
+bool imc_is_ram(hwaddr addr, hwaddr size)
+{
+    MemoryRegionCache cache;
+    bool logged = true;
+
+    if (!imc_ram_map(&cache, addr, size, &logged)) {
+        return false;
+    }
+    address_space_cache_destroy(&cache);
+    return true;
+}

@@ -21,4 +21,6 @@ uint64_t *imc_ram_map(MemoryRegionCache *cache, hwaddr addr, hwaddr size,
                       bool *logged);
 void imc_ram_unmap(MemoryRegionCache *cache);
 
+bool imc_is_ram(hwaddr addr, hwaddr size);
+
 #endif

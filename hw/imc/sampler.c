@@ -43,7 +43,7 @@ enum {
     RECORD_TIMEBASE_AGAIN = RECORD_CPMC1 + IMC_CPMCS,
     RECORD_WORDS
 };
-#define RECORD_SIZE             (RECORD_WORDS * 8)
+QEMU_BUILD_BUG_ON(RECORD_WORDS * 8 != IMC_RECORD_SIZE);
 #define VAL_HV                  PPC_BIT(0)
 #define VAL_PR                  PPC_BIT(1)
 #define TIMEBASE_AGAIN_MASK     PPC_BITMASK(22, 63)
@@ -127,7 +127,7 @@ void imc_sampler_begin(ImcSampler *s)
     uint64_t *record;
 
     if (s->next_record == 0) {
-        record = imc_ram_map(&cache, s->base, RECORD_SIZE, &s->logged);
+        record = imc_ram_map(&cache, s->base, IMC_RECORD_SIZE, &s->logged);
         if (record) {
             imc_sampler_store(&record[RECORD_TIMEBASE], 0);
             imc_ram_unmap(&cache);
@@ -147,7 +147,7 @@ static uint64_t imc_sampler_next_timebase(ImcSampler *s, int64_t ns)
 static void imc_sampler_write_record(ImcSampler *s, const PPCIMCSpan *span,
                                      unsigned insn)
 {
-    hwaddr addr = s->base + (hwaddr)s->next_record * RECORD_SIZE;
+    hwaddr addr = s->base + (hwaddr)s->next_record * IMC_RECORD_SIZE;
     int64_t ns = span->start_ns + (icount_enabled() ? icount_to_ns(insn) : 0);
     uint64_t timebase = imc_sampler_next_timebase(s, ns);
     vaddr pc = span->pc + 4 * insn;
@@ -156,7 +156,7 @@ static void imc_sampler_write_record(ImcSampler *s, const PPCIMCSpan *span,
 
     s->next_record = (s->next_record + 1) % s->config.records;
 
-    record = imc_ram_map(&cache, addr, RECORD_SIZE, &s->logged);
+    record = imc_ram_map(&cache, addr, IMC_RECORD_SIZE, &s->logged);
     if (!record) {
         return;
     }

@@ -9,6 +9,8 @@
 
 #include "model.h"
 
+#define IMC_RECORD_SIZE 64
+
 #define IMC_CPMCS 4
 
 /* TRACE_IMC, decoded */

@@ -45,6 +45,8 @@ typedef struct EncoderOps {
     bool every_instruction;
     /* Whether it can end a block at a FLOW_BREAK_MODE, which is no waypoint. */
     bool splits_blocks;
+    /* Whether a block is traced from its start, if any of it is viewed. */
+    bool whole_blocks;
 
     /* Start afresh, so that a decoder can join the stream here. */
     void (*sync)(Encoder *e);

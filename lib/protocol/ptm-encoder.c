@@ -172,6 +172,7 @@ static void ptm_timestamp(Encoder *e, uint64_t value)
 
 const EncoderOps ptm_encoder = {
     .splits_blocks = true,
+    .whole_blocks = true,
     .sync = v7_sync,
     .locate = ptm_locate,
     .flow = ptm_flow,

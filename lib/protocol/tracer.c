@@ -3,8 +3,9 @@
  *
  * Where the filter views everything, entries go to the encoder as they are.
  * Otherwise each block is walked through the filter. Trace starts at the very
- * instruction that is first viewed; but a protocol of waypoints has no way to
- * end part of a block, so there it goes on to the block's end, as on hardware.
+ * instruction that is first viewed, or on PTM at the start of its block. A
+ * protocol of waypoints has no way to end part of a block, so there it goes on
+ * to the block's end, as on hardware.
  *
  * Most blocks change nothing in the filter. So an A64 CPU gets limits within
  * which that holds, and only the instructions beyond them are walked.
@@ -149,13 +150,24 @@ static inline void tracer_view(Tracer *t, uint64_t first, uint64_t count)
 {
     if (t->filter.outcome.viewed || t->block_traced) {
         if (!t->tracing) {
-            tracer_locate(t, first);
+            tracer_locate(t, t->unviewed ? t->block_start : first);
         }
         t->block_traced = true;
-        t->encoder.cycles += count;
+        t->encoder.cycles += t->unviewed + count;
+        t->unviewed = 0;
+    } else if (t->config.protocol->whole_blocks) {
+        t->block_start = t->unviewed ? t->block_start : first;
+        t->unviewed += count;
     } else {
         t->tracing = false;
     }
+}
+
+/* At the end of a block: if none of it was viewed, it is a gap. */
+static void tracer_drop_unviewed(Tracer *t)
+{
+    t->tracing &= !t->unviewed;
+    t->unviewed = 0;
 }
 
 static void tracer_run_instruction(Tracer *t, uint64_t address)
@@ -232,6 +244,7 @@ static bool tracer_cycles_are_due(const Tracer *t)
 static void tracer_end_block(Tracer *t, uint64_t end, uint64_t target,
                              unsigned flags)
 {
+    tracer_drop_unviewed(t);
     if (t->block_traced) {
         t->atoms = t->atoms << 1 | (flags & FLOW_TAKEN);
         if ((flags & FLOW_TAKEN) && (flags & FLOW_WAYPOINT) &&
@@ -318,7 +331,7 @@ void tracer_log(Tracer *t, const FlowEntry *entries, size_t count,
         }
     }
 
-    if (current && t->tracing && !t->block_traced) {
+    if (current && t->tracing && !t->block_traced && !t->unviewed) {
         tracer_checkpoint(t, entries[count - 1].target,
                           tracer_paced_timestamp_is_due(t) || t->timestamp_due);
     }
@@ -486,6 +499,7 @@ FlowMode tracer_break(Tracer *t, const FlowBreak *cpu_break)
         }
         brk.last_size = t->last_size;
         tracer_flush_atoms(t);
+        tracer_drop_unviewed(t);
     }
 
     t->mode = tracer_choose_mode(t, &brk.context);
@@ -562,7 +576,7 @@ void tracer_start(Tracer *t, const TracerHost *host, const TracerConfig *config,
     tracer_configure(t, host, config, state);
     t->mode = FLOW_MODE_OFF;
     t->synced = t->tracing = t->block_traced = t->timestamp_due = false;
-    t->events = 0;
+    t->events = t->unviewed = 0;
 }
 
 bool tracer_resume(Tracer *t, const TracerHost *host,

@@ -58,6 +58,8 @@ struct Tracer {
     uint8_t last_size;
     uint8_t events;             /* those of the last cycle */
     bool block_traced;
+    uint32_t unviewed;          /* instructions that may yet be traced... */
+    uint64_t block_start;       /* ...from here */
     bool timestamp_due;
     uint8_t return_depth;
     uint8_t return_top;

@@ -164,6 +164,7 @@ bool import_board(Import *import)
     topology->description =
         tree_printable(tree_string(import->root, "model", 0) ?: "");
     topology->wants_el2 = tree_has(import->root, "qemu,virtualization");
+    topology->gates_clocks = tree_has(import->root, "qemu,clock-gates");
     topology->word_size = 64;
     if (!read_name(import, "qemu,machine", &topology->machine) ||
         !read_name(import, "qemu,cpu-type", &topology->cpu_type) ||

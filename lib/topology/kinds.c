@@ -26,7 +26,7 @@ static const TopologyKind kinds[] = {
     },
     [KIND_ETE] = {
         "ete", "arm,embedded-trace-extension", TOPOLOGY_TRACE_UNIT,
-        .outputs = 1, .needs_cpu = true,
+        .outputs = 1, .needs_cpu = true, .settings = { "input-selectors" },
     },
     [KIND_STM] = {
         "stm", "arm,coresight-stm", TOPOLOGY_SOURCE,

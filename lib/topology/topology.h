@@ -176,6 +176,7 @@ typedef struct Topology {
     unsigned cpu_count;
     unsigned word_size;         /* 32 or 64 */
     bool wants_el2;
+    bool gates_clocks;          /* The guest can stop each component's clock. */
 
     GPtrArray *nodes;           /* of TopologyNode */
     GArray *memories;           /* of TopologyMemory */

@@ -12,7 +12,7 @@ run_arm() {
     local board=$1 program=$2 machine=virt,gic-version=2 cpu cpus=2
     shift 2
     case $board in
-    juno) cpu=cortex-a57 cpus=6 ;;
+    juno*) cpu=cortex-a57 cpus=6 ;;
     n1) cpu=neoverse-n1 cpus=4 machine+=,virtualization=on ;;
     n2) cpu=neoverse-n2 cpus=4 machine+=,virtualization=on ;;
     tc2) cpu=cortex-a15 cpus=5 machine+=,highmem=off ;;

@@ -7,7 +7,8 @@
 
 #include "recording.h"
 
-#define ROUNDS 400
+/* With the costliest options, their trace must fit in the buffer. */
+#define ROUNDS 250
 
 int main(void)
 {

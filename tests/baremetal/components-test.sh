@@ -72,9 +72,17 @@ check "trigger: the ETF keeps 4 KiB after the mark" \
 check "trigger: the Event packet is just before the mark" \
     within "$(etm4_events trigger.trace 0x10)" $((mark - 32)) "$mark"
 
+n2_cti=(-M "coresight-topology=$build/tests/boards/n2-cti.dtb")
+relay "ETMv4's inputs" run_arm juno a64/inputs
+relay "ETE's inputs" run_arm n2 a64/inputs "${n2_cti[@]}"
+
 enter scan
-relay 'scan of juno' run_arm juno a64/scan
-relay 'scan of n1' run_arm n1 a64/scan
+for board in juno juno-panic juno-gated n1 n2; do
+    relay "scan of $board" run_arm $board a64/scan
+done
+relay 'scan of juno with other CPUs' run_arm juno a64/scan -cpu cortex-a53
+relay 'scan of juno with SoC-600 links' run_arm juno a64/scan \
+    -global coresight-funnel.pid=0xbb9eb -global coresight-replicator.pid=0xbb9ec
 relay 'scan of tc2' run_arm tc2 a32/scan
 for board in components all-sinks; do
     relay "scan of $board" run_arm none a64/scan \

@@ -1,5 +1,5 @@
 /*
- * Filters that every protocol has, each acting at the exact instruction
+ * Filters that every protocol has, each exact to the instruction or block
  *
  * The command line names the CPU.
  *
@@ -52,6 +52,9 @@ static void include_function(const CsDevice *unit)
 static void include_mid_block(const CsDevice *unit)
 {
     add_range(unit, 1, false, probe_a, probe_b);
+    if (unit->kind == CS_ETM3 && etm3_is_ptm(unit)) {
+        expect("--at-least=early=%u", ROUNDS * PROBE_ROUNDS);
+    }
 }
 
 static void include_two(const CsDevice *unit)

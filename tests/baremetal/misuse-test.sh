@@ -7,18 +7,20 @@
 # shellcheck source=tests/baremetal/arm.sh
 . "$top/tests/baremetal/arm.sh"
 
-# reports BOARD COUNT
+# reports BOARD COUNT [QEMU-OPTION...]
 reports() {
     run_arm "$1" a64/misuse -chardev file,id=log,path=log \
-        -device coresight-misuse-log,chardev=log &&
+        -device coresight-misuse-log,chardev=log "${@:3}" &&
         cat log && equal "$(wc -l < expected)" "$2" &&
         sed 's/^[^ ]* \([^:]*\):.*(CPU 0, PC \(.*\))$/\1 \2/' log | diff expected -
 }
 
-check "juno: all seven rules, at their instructions" reports juno 7
+check "juno: seven rules, at their instructions" reports juno 7
 check "with the device and the register" \
     contains log '^22040000.etm: unit-not-idle: TRCSYNCPR at 0x034: '
 check "n1: a system register, at its instruction" reports n1 1
+check "n2: the TRBE's rules, and the OS lock's" \
+    reports n2 9 -global coresight-trbe.alignment=6
 
 program=$build/baremetal/a64/misuse.elf
 # run_firmware OPTION...: print the status.

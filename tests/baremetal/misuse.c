@@ -1,5 +1,5 @@
 /*
- * Break each rule once
+ * Break rules, at known instructions
  *
  * The file "expected" gets a line for each: the rule and the address of the
  * instruction that breaks it.
@@ -7,6 +7,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "a64/trbe.h"
 #include "coresight/etm4.h"
 #include "coresight/stm.h"
 
@@ -50,6 +51,44 @@ static void misuse_trace_unit(const CsDevice *etm)
     }
 }
 
+#define TEXT(name) #name
+#define BREAK_BY_MSR(rule, name, value) \
+    BREAK_RULE(rule, "msr " TEXT(name) ", %1", "r"((uint64_t)(value)))
+
+/* Its pointer must be a multiple of 64. */
+static void misuse_trace_buffer(const CsDevice *etm)
+{
+    uintptr_t base = (uintptr_t)buffer, limit = base + sizeof(buffer);
+
+    trbe_start(base, sizeof(buffer), TRBE_FILL);
+    etm4_reset(etm, TRACE_ID);
+    etm4_enable(etm);
+    BREAK_BY_MSR("capture-enabled", TRBPTR_EL1, base);
+    BREAK_BY_MSR("capture-enabled", TRBLIMITR_EL1, base | TRBE_ENABLE);
+    etm4_disable(etm);
+
+    write_sysreg(TRBLIMITR_EL1, limit);
+    BREAK_BY_MSR("missing-isb", TRBSR_EL1, 0);
+    isb();
+    BREAK_RULE("missing-tsb", "mrs xzr, s3_0_c9_c11_1", "i"(0));
+    trbe_drain();
+    read_sysreg(TRBPTR_EL1);
+
+    BREAK_BY_MSR("misaligned-buffer", TRBBASER_EL1, base + 64);
+    BREAK_BY_MSR("misaligned-buffer", TRBPTR_EL1, base + 32);
+    write_sysreg(TRBPTR_EL1, base + 64);
+    BREAK_BY_MSR("missing-isb", TRBLIMITR_EL1, limit | TRBE_ENABLE);
+    trbe_stop();
+    write_sysreg(TRBBASER_EL1, base + PAGE_SIZE);
+    isb();
+    BREAK_BY_MSR("stale-buffer", TRBLIMITR_EL1, limit | TRBE_ENABLE);
+    trbe_stop();
+
+    write_sysreg(oslar_el1, 1);
+    etm4_write(etm, TRCPRGCTLR, 1);
+    BREAK_RULE("os-locked", "mrs xzr, trcstatr", "i"(0));
+}
+
 static void misuse_the_rest(CsDevice *etm, CsDevice *source)
 {
     CsDevice *etr = cs_find(CS_ETR, 0);
@@ -79,6 +118,8 @@ int main(void)
     cs_probe();
     if (cs_find(CS_STM, 0)) {
         misuse_the_rest(cs_trace_unit(0), cs_find(CS_STM, 0));
+    } else if (etm4_is_ete(cs_trace_unit(0))) {
+        misuse_trace_buffer(cs_trace_unit(0));
     } else {
         misuse_trace_unit(cs_trace_unit(0));
     }

@@ -23,6 +23,7 @@ $(call recording-program,a32,rewrite,tests/baremetal/rewrite-images.S)
 
 CHECK_PACKAGES += gdb-multiarch libopencsd-bin
 $(call recording-program,a64,stm)
+$(call baremetal-program,a64,inputs,tests/baremetal/inputs.c)
 $(call baremetal-program,a64,trigger,tests/baremetal/trigger.c \
 	tests/exact/workload/branches-a64.S)
 $(call baremetal-program,a64,pc-sample,tests/baremetal/pc-sample.c)
@@ -33,8 +34,10 @@ $(call recording-program,a32,filters)
 $(call recording-program,a64,resources)
 $(call recording-program,a64,hypervisor)
 $(call recording-program,a64,trbe)
+$(call recording-program,a64,trbe-faults)
 $(call baremetal-program,a64,sysregs,tests/baremetal/sysregs.c)
 $(call baremetal-program,a64,misuse,tests/baremetal/misuse.c)
+$(call baremetal-program,a64,power,tests/baremetal/power.c)
 $(call baremetal-program,a64,flush,$(addprefix tests/baremetal/,flush.c calls.S))
 $(call baremetal-program,a64,timestamps, \
 	$(addprefix tests/baremetal/,timestamps.c calls.S))

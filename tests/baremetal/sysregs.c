@@ -13,6 +13,8 @@
 #define TRFCR_EL12      s3_5_c1_c2_1
 #define TRBIDR_PROHIBITED BIT(4)
 
+#define TRCEXTINSELR(n) (0x120 + 4 * (n))
+
 /* How an access ends: the level and class of its exception, if it has one */
 #define ALLOWED         0
 #define UNDEFINED(el)   ((el) << 8 | EC_UNKNOWN)
@@ -158,6 +160,12 @@ static void test_undefined(void)
     tap_equal(attempt(1, read_unit, TRCACVR(2 * bits(
                   etm4_read(etm, TRCIDR(4)), 3, 0))), UNDEFINED(1),
               "there are no more comparators than TRCIDR4 says");
+    for (unsigned n = 0; n < 4 && etm4_is_ete(etm); n++) {
+        tap_equal(attempt(1, read_unit, TRCEXTINSELR(n)),
+                  n < bits(etm4_read(etm, TRCIDR(5)), 11, 9) ? ALLOWED
+                                                             : UNDEFINED(1),
+                  "TRCEXTINSELR%u is there if TRCIDR5 says so", n);
+    }
 
     for (unsigned offset = 0; offset < 4 * KiB; offset += 4) {
         odd += (attempt(1, read_unit, offset) ?: UNDEFINED(1)) != UNDEFINED(1);

@@ -3,8 +3,8 @@
  *
  * Each decoded range must start at the next viewed instruction and then follow
  * the list. It may run on into instructions that are not viewed, because a
- * range can end only at a waypoint or an exception. Whatever is left out must
- * be announced by Trace On, and nothing else may be.
+ * range can end only at a waypoint or an exception; a PTM's also starts at one.
+ * Whatever is left out must be announced by Trace On, and nothing else may be.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -250,19 +250,38 @@ static void check_events(const Judge *judge)
     }
 }
 
+/* Skip to the next viewed step. Returns how many before it a PTM has traced. */
+static unsigned skip_to_range(Judge *judge, uint64_t pc)
+{
+    unsigned unviewed = 0, early = 0;
+
+    if (judge->unit->protocol == PROTOCOL_PTM && !judge->at.viewed) {
+        Position ahead = judge->at;
+        const Step *step = &ahead.cursor.step;
+
+        for (; step->kind != STEP_END && !ahead.viewed; move(&ahead)) {
+            early = step->pc == pc ? 1 : early + !!early;
+            unviewed++;
+        }
+        early = step->pc == pc ? 0 : early;
+    }
+    while (can_skip(judge) && (!early || unviewed-- > early)) {
+        skip(judge);
+    }
+    return early;
+}
+
 static void on_range(Judge *judge, const ocsd_generic_trace_elem *range)
 {
     const Step *step = next_step(judge);
     uint64_t pc = range->st_addr;
-    unsigned count = 0;
+    unsigned count = 0, early;
     Step last = {};
 
     if (!align(judge, pc)) {
         return;
     }
-    while (can_skip(judge)) {
-        skip(judge);
-    }
+    early = skip_to_range(judge, pc);
     timing_before_range(judge);
     for (; pc < range->en_addr; pc += last.size, count++) {
         if (step->kind != STEP_INSTRUCTION || step->pc != pc) {
@@ -286,6 +305,10 @@ static void on_range(Judge *judge, const ocsd_generic_trace_elem *range)
     if (pc != range->en_addr || count != range->num_instr_range || !count) {
         mismatch(judge, "the range does not hold the instructions that ran");
     }
+    if (count <= early) {
+        mismatch(judge, "the range holds nothing that the filters admit");
+    }
+    judge->totals[TOTAL_EARLY] += early;
     judge->totals[TOTAL_INSTRUCTIONS] += count;
     judge->totals[TOTAL_SECURE] += last.level.secure ? count : 0;
     judge->totals[TOTAL_EL2] += last.level.el == 2 ? count : 0;

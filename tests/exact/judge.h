@@ -29,6 +29,7 @@ typedef struct Expectation {
 typedef enum Total {
     TOTAL_INSTRUCTIONS,
     TOTAL_SKIPPED,
+    TOTAL_EARLY,
     TOTAL_GAPS,
     TOTAL_EXCEPTIONS,
     TOTAL_IRQS,

@@ -12,7 +12,7 @@
 #define STEPS_AHEAD 4
 
 static const char *const total_names[TOTAL_COUNT] = {
-    "instructions", "skipped", "gaps", "exceptions", "irqs", "failed",
+    "instructions", "skipped", "early", "gaps", "exceptions", "irqs", "failed",
     "contexts", "cycles", "timestamps", "events", "bytes", "cpus", "handovers",
     "rewritten", "secure", "el2", "el3",
 };

@@ -16,11 +16,17 @@ ends_with() {
     contains shown "${last_words[$1]}"
 }
 
+reaches_verdict() {
+    "$show" "$@" < /dev/null > shown 2>&1
+    contains shown 'the bug (showed|did not show)$'
+}
+
 # judge CELL SHOW-ARGUMENT...
 judge() {
     case $1 in
     Yes) check "${*:2}: shows" ends_with 0 "${@:2}" ;;
     No) check "${*:2}: does not show" ends_with 1 "${@:2}" ;;
+    Sometimes) check "${*:2}: reaches a verdict" reaches_verdict "${@:2}" ;;
     *'(read)') ;;
     *) check "${*:2}: '$1' is a verdict" false ;;
     esac

@@ -128,6 +128,36 @@ END
     ((!kept))
 }
 
+show_trbe_power_down() {
+    compile aarch64-linux-gnu walk linux/programs/walk.c -O2 -static
+    guest --board n2 --cpus 2 --fault context-loss <<'END'
+taskset -pc 1 $$ > /dev/null
+for sink in tmc_etr0 trbe1; do
+    perf record -q -e cs_etm/@$sink/u -C 1 -o $sink.data ./walk 1 10 10 > /dev/null
+done
+END
+    need branches tmc_etr0
+    branches trbe1
+    figure control 'Of 100 steps with sleeps between them, decoded from the ETR' \
+        ' step_. ' tmc_etr0.txt
+    figure kept 'From the TRBE' ' step_. ' trbe1.txt
+    need equal "$control" 100
+    ((kept < 100))
+}
+
+# Each recording takes about an eighth of the ETF.
+show_etf_wrap() {
+    guest --cpus 1 <<'END'
+for round in {1..20}; do
+    cs-event --user --sink tmc_etf0 open map enable spin=150000 disable drain
+done > records
+END
+    figure control 'Whole recordings' '^aux 0 [0-9]{4} complete' records
+    figure spoilt 'Of the same length, but flagged as truncated' truncated records
+    need test "$control" -ge 10
+    ((spoilt))
+}
+
 show_stm_shift() {
     guest --cpus 1 <<'END'
 modprobe stm_p_basic

@@ -246,7 +246,8 @@ void work(unsigned workload, uint64_t value)
         break;
     case 10:
         timer_set(1 + count);
-        psci_call(PSCI_CPU_SUSPEND, PSCI_POWER_DOWN, 0);
+        /* With context-loss, the CPU starts afresh and drops its orders. */
+        psci_call(PSCI_CPU_SUSPEND, PSCI_POWER_DOWN, (uintptr_t)cpu_entry);
         timer_set(0);
         break;
     default:
@@ -257,6 +258,7 @@ void work(unsigned workload, uint64_t value)
 
 static NORETURN void start(uintptr_t unused)
 {
+    timer_set(0);
     irq_enable(IRQ_VIRTUAL_TIMER, on_timer);
     serve();
 }

@@ -25,6 +25,15 @@ logs_bad_rings() {
         grep -v '^800000020' | xargs)" '100000000000 60300d0010000 80000000'
 }
 
+# The program prints each rule that it is about to break.
+reports_misuse() {
+    run_power "$1" imc-misuse -smp 2,threads=2 -chardev file,id=log,path=misuse.log \
+        -device coresight-misuse-log,chardev=log > broken &&
+        equal "$(wc -l < broken)" 6 &&
+        sed 's/^core-0x0: \([^:]*: [^:]*\):.*(CPU [01], PC 0x.*)$/\1/' misuse.log |
+        diff <(tr -d '\r' < broken) -
+}
+
 same_records() {
     cp relayed.tap first.tap
     run_power "$@" > second.tap &&
@@ -36,6 +45,7 @@ for machine in powernv9 powernv10; do
 
     relay "$machine trace" run_power $on imc-trace -d guest_errors
     check "$machine: a ring outside RAM is a guest error" logs_bad_rings
+    check "$machine: each rule of misuse is reported" reports_misuse $on
     relay "$machine counters" run_power $on imc-counters
     relay "$machine branches" run_power $on imc-branches
     relay "$machine single steps" run_power $on imc-branches \

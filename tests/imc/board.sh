@@ -19,7 +19,9 @@ take_profiles() {
     ./split 1000000000 &
     # shellcheck disable=SC2094  # It watches the output, to know when to quit.
     {
-        until grep -qs ' twenty$' top.txt; do sleep 1; done
+        until grep -qs ' twenty$' top.txt || [[ $(grep -acs PerfTop top.txt) -gt 20 ]]; do
+            sleep 1
+        done
         echo q
     } | perf top --stdio -d 1 -e trace_imc/trace_cycles/ > top.txt
     kill $!

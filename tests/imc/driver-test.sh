@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Linux's IMC driver with an odd catalog, and when it loses the nest's CPU.
+# Linux's IMC driver with an odd catalog, when it loses the nest's CPU, and when
+# OPAL's calls fail.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=tests/imc/linux.sh
@@ -36,4 +37,16 @@ check "an event with no name is passed over" \
 check "perf shows an event's unit" contains moved.csv ',ticks,nest_pau_imc/'
 check "another CPU takes the nest over" equal "$(xargs < readers.txt)" '0 1'
 check "... and its clock still counts at 1 GHz" runs_at moved PM_PAU_CYC 1000
+
+# Each event starts the engine through OPAL, and stops it.
+start_often() {
+    for _ in {1..40}; do ./open-events 0 core_imc; done > starts
+}
+
+check "a guest's SCOMs begin to fail" \
+    in_guest start_often --board power10 --cpus 1 --fault scom-error,after=40
+check "an event starts until then, and is refused afterwards" \
+    equal "$(uniq starts | sed '2s/^[^o].*/refused/' | xargs)" 'ok refused'
+check "the driver says that OPAL failed" contains dmesg.txt 'Unable to start the counters'
+check "and survives" lacks dmesg.txt 'WARNING:|BUG:|Oops'
 finish

@@ -3,7 +3,7 @@
 
 TESTS += tests/imc/baremetal-test.sh
 
-IMC_PROGRAMS := trace counters threads branches
+IMC_PROGRAMS := trace counters threads branches misuse
 CHECK_NEEDS += $(IMC_PROGRAMS:%=build/baremetal/ppc64/imc-%.bin)
 $(foreach name,$(IMC_PROGRAMS),$(call baremetal-program,ppc64,imc-$(name), \
 	tests/imc/$(name).c tests/imc/workloads.S))

@@ -84,23 +84,6 @@ trace_units() {
     recording_with forbidden-etm not-authorized etm4
 }
 
-# The unit is on while its CPU idles, before and between walk's rounds.
-power_down() {
-    qmp_open
-    dmesg -C
-    record saved
-    save_log saved
-    qmp query-trace-faults > power-down.json
-    modprobe -r coresight-etm4x
-    modprobe coresight-etm4x pm_save_enable=1
-    record not-saved
-    save_log not-saved
-    qmp trace-fault-clear
-    modprobe -r coresight-etm4x
-    modprobe coresight-etm4x
-    record not-saved-after
-}
-
 on_juno() {
     devices=/sys/bus/coresight/devices
     qmp_open
@@ -117,10 +100,6 @@ trace_buffers() {
     recording_with spurious spurious-irq trbe "'after': 10, 'count': 1" 30000
     grep trbe /proc/interrupts > interrupts.after
     recording_with abort buffer-abort trbe "'after': 10, 'count': 1" 30000
-}
-
-decodes_nothing() {
-    test -s "$1.steps" && decoded_steps "$1" > "$1.decoded" && only "$1.decoded" '^$'
 }
 
 refused_as_busy() {
@@ -202,15 +181,4 @@ check "spurious: nor loses a step" decodes_exactly spurious
 check "abort: at most a round is lost, and nothing invented" \
     decodes_in_part abort 1 60000
 recover spurious abort
-
-check "a guest's CPUs power down" \
-    in_guest_with_qmp power_down --cpus 2 --fault context-loss
-check "the drivers break no rule meanwhile" lacks power_down.errors misuse:
-check "context-loss: the traced CPU's unit lost its state" contains power-down.json \
-    '"22140000.etm", [^}]*"context-loss", "fired": [1-9]'
-check "context-loss: the driver restores it" unnoticed saved
-check "not-saved: with pm_save_enable=1, the trace is lost" decodes_nothing not-saved
-check "not-saved: and the driver warns that its claim is gone" \
-    contains not-saved.log 'WARNING: .*coresight_disclaim_device'
-recover not-saved
 finish

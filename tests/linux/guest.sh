@@ -30,8 +30,8 @@ guest_programs() {
 
 # in_guest FUNCTION [TRACEBED-RUN-OPTION...]
 # Run FUNCTION in a guest under "set -e", with all the test's other functions
-# defined. The kernel's log is left in dmesg.txt. The run is strict, so misuse of
-# the hardware fails it.
+# defined. The kernel's log is left in dmesg.txt. The hardware is slow and the run
+# is strict, so a missing wait or other misuse fails it.
 in_guest() {
     local function=$1
     shift
@@ -43,9 +43,10 @@ in_guest() {
         echo 'trap '\''echo "failed: $BASH_COMMAND" >&2'\'' ERR'
         echo "set -eE; $function"
     } > "$function.sh"
-    # A busy host stalls the guest's CPUs, which is no fault of the guest's.
-    with_counts once tracebed run --strict --timeout "$guest_timeout" \
-        --append 'nosoftlockup rcupdate.rcu_cpu_stall_suppress=1' "$@" \
+    # A busy host stalls the guest's CPUs, which is no fault of the guest's. An oops
+    # that leaves a lock held would hang it.
+    with_counts once tracebed run --strict --slow --timeout "$guest_timeout" \
+        --append 'oops=panic nosoftlockup rcupdate.rcu_cpu_stall_suppress=1' "$@" \
         -- bash "$function.sh"
 }
 

@@ -7,12 +7,6 @@
 
 guest_programs arm64 walk
 
-# It starts there too; see cpu-list-maps in docs/findings.md.
-record_on_cpu1() (
-    taskset -pc 1 $BASHPID
-    record_walk "$1" '-e cs_etm//u -C 1' "$2" 2 1000 1
-)
-
 record() {
     local online=/sys/devices/system/cpu/cpu1/online devices=/sys/bus/coresight/devices
     taskset -pc 0 $$

@@ -12,24 +12,22 @@ walk_range > range
 sink() {
     local -A address=([etb10]=20010000 [etb]=20020000 [etf]=20030000
         [flat]=20040000 [tmc-sg]=20050000 [catu]=20060000)
-    local device
-    for device in /sys/bus/coresight/devices/*; do
-        [[ $(readlink "$device") != */${address[$1]}.* ]] || echo "${device##*/}"
-    done
+    sink_at "${address[$1]}"
 }
 
-# Every sink gets the same walk.
+# Every sink gets the same walk. The two must fit in a TMC's RAM together; see
+# etf-wrap in docs/findings.md.
 record_each_sink() {
     local devices=/sys/bus/coresight/devices kind sink
     for kind in etb10 etb etf flat tmc-sg catu; do
         sink=$(sink $kind)
         [[ $sink != tmc_etr* ]] || echo $kind > "$devices/$sink/buf_mode_preferred"
-        record_walk "perf-$kind" "-e cs_etm/@$sink/u --per-thread" 1 4 2000 0 1
+        record_walk "perf-$kind" "-e cs_etm/@$sink/u --per-thread" 1 4 1000 0 1
 
         sysfs_start "sysfs-$kind" 1 "$sink"
         [[ $sink != tmc_etr* ]] || echo "$(($(< "$devices/$sink/mgmt/axictl") >> 7 & 1))" \
             "$(($(< $devices/catu0/mgmt/control) & $(< $devices/catu0/mgmt/mode)))" > "$kind.mode"
-        ./walk 1 4 2000 1 > "sysfs-$kind.steps"
+        ./walk 1 4 1000 1 > "sysfs-$kind.steps"
         sysfs_stop "sysfs-$kind" 1 "$sink"
     done
 }

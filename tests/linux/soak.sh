@@ -14,12 +14,24 @@ boots=4
 echo $(((${RECORDINGS:-1000} + boots - 1) / boots)) > per-boot
 echo $boots > boots-left
 
+# record_walk_on CPU SINK
+record_walk_on() {
+    taskset -c $((($1 + 1) % 6)) cs-event --cpu "$1" --user --output /tmp/raw \
+        --sink "$2" --pages 16 open map enable \
+        "sh=/tmp/walk $RANDOM 1 300 $1 > /tmp/steps" disable drain > /tmp/record
+}
+
 # record_once NUMBER: the trace and the steps are added to that CPU's.
 record_once() {
     local cpu=$(($1 % 6)) sinks=(tmc_etr0 tmc_etf0)
-    taskset -c $(((cpu + 1) % 6)) cs-event --cpu $cpu --user --output /tmp/raw \
-        --sink "${sinks[$1 / 6 % 2]}" --pages 16 open map enable \
-        "sh=/tmp/walk $RANDOM 1 300 $cpu >> cpu$cpu.steps" disable drain >> records
+    local sink=${sinks[$1 / 6 % 2]}
+    record_walk_on $cpu "$sink"
+    # That is etf-wrap in docs/findings.md, which cannot happen twice in a row.
+    if [[ $sink == tmc_etf0 && $(< /tmp/record) == *truncated ]]; then
+        record_walk_on $cpu "$sink"
+    fi
+    cat /tmp/record >> records
+    cat /tmp/steps >> cpu$cpu.steps
     cat /tmp/raw >> cpu$cpu.raw
 }
 

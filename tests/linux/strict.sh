@@ -35,6 +35,11 @@ check "... and is named" contains errors "$misuse"
 check "misuse alone fails no other run" exits_with 0 "${poke[@]}"
 check "... but is named" contains errors "$misuse"
 
+gated=(--board juno-gated "${poke[@]}")
+check "a block whose clock Linux has stopped" exits_with 0 "${gated[@]}"
+check "... reports an access" contains errors '20070000.etr: unpowered: DBALO at 0x118'
+check "... which can abort" exits_with 135 --fault error-response "${gated[@]}"
+
 # Debian's kernel has neither checker, so the command logs their first lines.
 for line in '<4>WARNING: possible circular locking dependency detected' \
     '<3>BUG: KASAN: slab-use-after-free in tmc_read+0x10/0x80'; do

@@ -29,6 +29,21 @@ record_walk() {
     mv /tmp/walk.data "$name.data"
 }
 
+# In the guest. record_on_cpu1 NAME SEED [SINK]: all that runs there, idle time included.
+# perf starts there too; see cpu-list-maps in docs/findings.md.
+record_on_cpu1() (
+    taskset -pc 1 $BASHPID
+    record_walk "$1" "-e cs_etm/${3:+@$3}/u -C 1" "$2" 3 1000 1
+)
+
+# In the guest. sink_at ADDRESS: the name that Linux gave to that sink.
+sink_at() {
+    local device
+    for device in /sys/bus/coresight/devices/*; do
+        [[ $(readlink "$device") != */$1.* ]] || echo "${device##*/}"
+    done
+}
+
 # In the guest. save_registers NAME CPU: what raw_steps needs of the ETM.
 save_registers() {
     local etm=/sys/bus/coresight/devices/etm$2 register
@@ -103,6 +118,10 @@ decodes_exactly() {
     decoded_steps "$1" | tr -d '\n' > "$1.decoded" &&
         wc -c "$1.steps" "$1.decoded" &&
         test -s "$1.steps" && cmp "$1.steps" "$1.decoded"
+}
+
+decodes_nothing() {
+    test -s "$1.steps" && decoded_steps "$1" > "$1.decoded" && only "$1.decoded" '^$'
 }
 
 # find_parts NAME

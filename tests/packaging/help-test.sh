@@ -18,7 +18,7 @@ check "a subcommand completes" completes shell sh
 check "an option completes" completes --imc-catalog run --imc
 check "only the subcommand's options do" completes --help boards --
 check "a board completes" completes 'power10 power9' run --board pow
-check "also after an equals sign" completes 'juno juno-panic' run --board '=' ju
+check "also after an equals sign" completes 'juno juno-gated juno-panic' run --board '=' ju
 check "a file is left to bash" completes '' run --kernel ju
 check "the guest's command is left alone" completes '' run -- ls --b
 
@@ -32,7 +32,7 @@ lists_options() {
     local option options
     options=$(tracebed run --help | grep -oE '^  --[a-z-]+') || return
     for option in $options; do
-        contains page "^ +$option(=.*|  .*)?\$" || return
+        contains page "^ +$option(=.*| +[A-Z].*)?\$" || return
     done
 }
 

@@ -37,7 +37,7 @@ static void test_tmc_flush_and_stop(void)
     g_autoptr(GByteArray) frames = NULL;
 
     assert_reg(ETB + RSZ, RAM_WORDS);
-    assert_reg(ETB + STS, STS_STOPPED | STS_EMPTY);
+    assert_reg(ETB + STS, STS_STOPPED);
     open_paths();
     start_sink(ETB, FFCR_FORMAT);
     assert_reg(ETB + STS, STS_EMPTY);
@@ -47,6 +47,7 @@ static void test_tmc_flush_and_stop(void)
     send_trace(0, 11);
     assert_reg(ETB + RWP, 7 * 16);
     assert_reg(ETB + RRD, RRD_EMPTY);
+    assert_guest_error("sink-not-ready: RRD at 0x010");
 
     /* A flush pads the open frame, adds an empty one, and goes on. */
     writel(ETB + FFCR, FFCR_FORMAT | FFCR_FLUSH);
@@ -98,12 +99,82 @@ static void test_tmc_wrap(void)
     assert_newest_trace(frames, 0);
     assert_reg(ETB + STS, STS_STOPPED | STS_FULL | STS_EMPTY);
 
-    /* Full outlasts the disable. The next enable starts afresh. */
+    /* Full outlasts the disable, but not the next enable. */
     writel(ETB + CTL, 0);
-    assert_reg(ETB + STS, STS_STOPPED | STS_FULL | STS_EMPTY);
+    assert_reg(ETB + STS, STS_STOPPED | STS_FULL);
     start_sink(ETB, FFCR_FORMAT);
     assert_reg(ETB + STS, STS_EMPTY);
-    g_assert_cmphex(readl(ETB + RRP) | readl(ETB + RWP), ==, 0);
+}
+
+static void test_tmc_goes_on(void)
+{
+    const uint32_t start = SINK_RAM_SIZE - 32;
+    g_autoptr(GByteArray) frames = NULL;
+    uint32_t end;
+
+    /* Full comes at the top of the RAM, though nothing is overwritten. */
+    open_paths();
+    writel(ETB + RWP, start);
+    start_sink(ETB, FFCR_FORMAT);
+    send_trace(0, 10);
+    stop_sink(ETB);
+    assert_reg(ETB + STS, STS_STOPPED | STS_FULL);
+    assert_reg(ETB + RRP, start);
+    frames = drain_tmc(ETB);
+    assert_all_trace(frames, 0);
+    end = frames->len - 32;
+
+    writel(ETB + CTL, 0);
+    start_sink(ETB, FFCR_FORMAT);
+    assert_reg(ETB + RWP, end);
+    assert_reg(ETB + RRP, end);
+
+    /* A FIFO starts at the bottom. */
+    writel(ETB + CTL, 0);
+    writel(ETB + MODE, MODE_SOFTWARE_FIFO);
+    start_sink(ETB, FFCR_FORMAT);
+    assert_reg(ETB + RWP, 0);
+}
+
+static void test_tmc_reads_that_tell_nothing(void)
+{
+    open_paths();
+    start_sink(ETB, FFCR_FORMAT);
+    send_trace(0, 10);
+    stop_sink(ETB);
+
+    writel(ETB + LAR, 0);
+    assert_reg(ETB + RRD, RRD_EMPTY);
+    assert_reg(ETB + RRP, 0);
+    assert_reg(ETB + LBUFLEVEL, 0);
+
+    writel(ETB + LAR, UNLOCK_KEY);
+    assert_reg(ETB + CBUFLEVEL, readl(ETB + RWP) / 4);
+    writel(ETB + CTL, 0);
+    assert_reg(ETB + CBUFLEVEL, 0);
+}
+
+static void test_tmc_trigger_count(void)
+{
+    open_paths();
+    writel(ETB + TRG, 16);
+    start_sink(ETB, FFCR_FORMAT);
+    qtest_set_irq_in(global_qtest, "/machine/coresight-devices/20005000.etb",
+                     "trigger-in", 0, 1);
+    send_trace(0, 1);
+    assert_reg(ETB + TRG, 12);
+    assert_reg(ETB + STS, 0);
+    send_trace(0, 10);
+    assert_reg(ETB + TRG, 0);
+    assert_reg(ETB + STS, STS_TRIGGERED);
+
+    /* A stop clears the count, whether or not it has run. */
+    stop_sink(ETB);
+    writel(ETB + CTL, 0);
+    writel(ETB + TRG, 16);
+    start_sink(ETB, FFCR_FORMAT);
+    stop_sink(ETB);
+    assert_reg(ETB + TRG, 0);
 }
 
 /* perf does this when its own buffer has less room. */
@@ -151,7 +222,10 @@ static void test_tmc_ram_access(void)
     writel(ETB + RRP, UINT32_MAX);
     assert_reg(ETB + RRD, 0x11223344);
     assert_reg(ETB + RRD, 0x55667788);
-    assert_reg(ETB + RRD, RRD_EMPTY);
+
+    /* While it is disabled, it has no end. */
+    assert_reg(ETB + RRD, 0);
+    assert_reg(ETB + RRP, 8);
 }
 
 static GByteArray *read_words(uint64_t sink, uint32_t count)
@@ -258,6 +332,7 @@ static void test_etb10_capture(void)
     send_trace(0, 10);
     assert_reg(ETB10 + STS, 0);
     assert_reg(ETB10 + RRD, RRD_EMPTY);
+    assert_guest_error("sink-not-ready: RRD at 0x010");
     writel(ETB10 + RWP, 0);
     assert_guest_error("capture-enabled: RWP at 0x018");
 
@@ -371,6 +446,10 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     add_board_test("tmc/flush-and-stop", test_tmc_flush_and_stop);
     add_board_test("tmc/wrap", test_tmc_wrap);
+    add_board_test("tmc/goes-on", test_tmc_goes_on);
+    add_board_test("tmc/reads-that-tell-nothing",
+                   test_tmc_reads_that_tell_nothing);
+    add_board_test("tmc/trigger-count", test_tmc_trigger_count);
     add_board_test("tmc/skip-ahead", test_tmc_skip_ahead);
     add_board_test("tmc/settings-are-fixed", test_tmc_settings_are_fixed);
     add_board_test("tmc/ram-access", test_tmc_ram_access);

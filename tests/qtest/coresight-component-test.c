@@ -9,8 +9,6 @@
 #include "qemu/bswap.h"
 #include "coresight-util.h"
 
-#define CLAIMSET    0xfa0
-#define CLAIMCLR    0xfa4
 #define LSR         0xfb4
 #define AUTHSTATUS  0xfb8
 #define DEVARCH     0xfbc
@@ -53,8 +51,8 @@ static void test_ids(void)
         { ETB10, 0xbb907, 0x21 },
         { TPIU, 0xbb912, 0x11 },
         { CATU, 0xbb9ee, 0, 48, 0, 0xf },
-        { STM_CTI, 0xbb906, 0x14, 0x40800, 0x47701a14, 0xf },
-        { LONE_CTI, 0xbb906, 0x14, 0x42000, 0x47701a14, 0xf },
+        { STM_CTI, 0xbb906, 0x14, 0x40800, 0, 0xf },
+        { LONE_CTI, 0xbb906, 0x14, 0x42000, 0, 0xf },
         { DEBUG0, 0xbbd07, 0x15, 3, 0x47706a15, 0xe },
     };
 

@@ -13,6 +13,8 @@
 #define EDOSLAR     0x300
 #define EDPRCR      0x310
 #define EDPRSR      0x314
+#define EDPFR       0xd20
+#define EDDFR       0xd28
 #define EDMIDR      0xd00
 #define EDDEVAFF0   0xfa8
 
@@ -25,9 +27,12 @@ static void test_sample(void)
 {
     restart_board("-global arm-cpu.rvbar=0xffff800012345678");
     assert_reg(DEBUG0 + EDMIDR, 0x411fd070);
+    /* EL0 and EL1 have both execution states; debug is Armv8.0's. */
+    g_assert_cmphex(readl(DEBUG0 + EDPFR) & 0xff, ==, 0x22);
+    g_assert_cmphex(readl(DEBUG0 + EDDFR) & 0xf, ==, 6);
     assert_reg(DEBUG0 + EDPRSR, POWERED | OS_LOCKED);
     assert_reg(DEBUG0 + EDPCSRLO, NO_SAMPLE);
-    assert_guest_error("under the OS lock");
+    assert_guest_error("os-locked: EDPCSRLO");
 
     /* Under the software lock, a sample latches nothing. */
     writel(DEBUG0 + LAR, UNLOCK_KEY);

@@ -7,17 +7,13 @@
 #include "qemu/osdep.h"
 #include "coresight-util.h"
 
-#define CATU_CONTROL    0x000
-#define CATU_MODE       0x004
 #define CATU_AXICTRL    0x008
 #define CATU_IRQEN      0x00c
 #define CATU_SLADDR     0x020
 #define CATU_INADDR     0x028
-#define CATU_STATUS     0x100
 
 #define CATU_ADDRERR    BIT(0)
 #define CATU_AXIERR     BIT(4)
-#define CATU_READY      BIT(8)
 #define CATU_NEXT       (511 * 8)
 #define CATU_PATH       "/machine/coresight-devices/2000a000.catu"
 
@@ -242,14 +238,14 @@ static void test_bad_scatter_gather(void)
     send_trace(0, WORDS_PER_PAGE);
     assert_memory_error(ETR, "memory error");
 
-    /* A table with no last entry never fills. RSZ still bounds the level. */
+    /* A table with no last entry never fills. Scattered pages have no level */
     writel(TABLE, sg_entry(BUFFER, SG_NORMAL));
     writel(TABLE + 4, sg_entry(TABLE, SG_LINK));
     start_scatter_gather();
     send_trace(0, 4 * WORDS_PER_PAGE);
     stop_sink(ETR);
     assert_reg(ETR + STS, STS_STOPPED);
-    assert_reg(ETR + CBUFLEVEL, ARRAY_SIZE(pages) * PAGE / 4);
+    assert_reg(ETR + CBUFLEVEL, 0);
 }
 
 static void test_soc600_resumes(void)

@@ -1,5 +1,5 @@
 /*
- * Faults on demand and reports of misuse, in the links, the sinks and the STM
+ * Faults on demand, in the links, the sinks and the STM
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -9,32 +9,12 @@
 #include "qobject/qlist.h"
 #include "coresight-util.h"
 
-#define CLAIMCLR        0xfa4
 #define AUTHSTATUS      0xfb8
-#define CATU_CONTROL    0x000
-#define CATU_STATUS     0x100
-#define CATU_READY      BIT(8)
-#define STS_READY       BIT(2)
-
-#define arm(arguments) \
-    qtest_qmp_assert_success(global_qtest, "{ 'execute': 'trace-fault-arm'," \
-                             " 'arguments': { " arguments " } }")
 
 static void clear_faults(void)
 {
     qtest_qmp_assert_success(global_qtest,
                              "{ 'execute': 'trace-fault-clear' }");
-}
-
-/* How many reads find the bits of @mask different from @value. */
-static int count_polls(uint64_t address, uint32_t mask, uint32_t value)
-{
-    int polls = 0;
-
-    while (polls < 1000 && (readl(address) & mask) != value) {
-        polls++;
-    }
-    return polls;
 }
 
 static int polls_to_flush(uint64_t sink)
@@ -71,13 +51,14 @@ static void test_bad_requests(void)
 {
     assert_refused("fifo-overflow", "etr", 0, 0,
                    "this machine has no fault 'fifo-overflow'; it has: "
-                   "bus-error, external-claim, lost-filters, not-authorized, "
-                   "stale-claim, stuck-flush, stuck-ready");
+                   "bus-error, error-response, external-claim, lost-filters, "
+                   "not-authorized, slow, stale-claim, stopped-counter, "
+                   "stuck-flush, stuck-ready");
     assert_refused("bus-error", "etf", 0, 0,
                    "no device 'etf' has bus-error; these do: 20008000.etr, "
                    "20009000.etr; or all of a kind: etr");
     assert_refused("bus-error", "etr", 1, 0,
-                   "bus-error takes no polls: only the stuck bits do");
+                   "bus-error takes no polls: only slow and the stuck bits do");
     assert_refused("stale-claim", "etr", 0, 1,
                    "stale-claim lasts until it is cleared, so it takes no "
                    "after, count or one-in");
@@ -156,7 +137,7 @@ static void test_stuck_ready(void)
 {
     open_paths();
     arm("'fault': 'stuck-ready', 'polls': 5");
-    assert_reg(ETB + STS, STS_STOPPED | STS_EMPTY);
+    assert_reg(ETB + STS, STS_STOPPED);
     for (int enable = 1; enable >= 0; enable--) {
         writel(ETB + CTL, enable);
         writel(ETB10 + CTL, enable);
@@ -182,6 +163,7 @@ static void test_claims(void)
     writel(FUNNEL + CLAIMCLR, 3);
     assert_reg(FUNNEL + CLAIMCLR, 0);
     writel(ETR + CLAIMCLR, 3);
+    assert_guest_error("debugger-claim");
     assert_reg(ETR + CLAIMCLR, 1);
     assert_reg(ETR600 + CLAIMCLR, 1);
 
@@ -242,87 +224,6 @@ static void test_lost_filters(void)
     assert_reg(REPLICATOR + IDFILTER(0), 0);
 }
 
-/* The reports so far, each as "DEVICE RULE REGISTER xCOUNT;". */
-static void assert_misuse(const char *expected)
-{
-    g_autoptr(QDict) reply = qmp("{ 'execute': 'query-coresight-misuse' }");
-    g_autoptr(GString) text = g_string_new(NULL);
-    const QListEntry *entry;
-
-    QLIST_FOREACH_ENTRY(qdict_get_qlist(reply, "return"), entry) {
-        QDict *m = qobject_to(QDict, entry->value);
-
-        g_string_append_printf(text, "%s %s %s x%" PRId64 ";",
-                               qdict_get_str(m, "device"),
-                               qdict_get_str(m, "rule"),
-                               qdict_get_str(m, "register"),
-                               qdict_get_int(m, "count"));
-    }
-    g_assert_cmpstr(text->str, ==, expected);
-}
-
-static void test_misuse_of_sinks(void)
-{
-    writel(FUNNEL + FUNNEL_CTRL, 1);
-    writel(FUNNEL + FUNNEL_CTRL, 1);
-    open_paths();
-    start_etr(ETR, BUFFER, 4 * KiB);
-    writel(ETR + DBALO, BUFFER + 4 * KiB);
-
-    /* With nothing held back, a bare disable is harmless. */
-    start_sink(ETB, FFCR_FORMAT);
-    writel(ETB + CTL, 0);
-    send_trace(0, 1);
-    writel(ETR + CTL, 0);
-
-    assert_guest_error("20008000.etr: capture-enabled: DBALO at 0x118: ");
-    assert_misuse("20002000.funnel locked-write CTRL at 0x000 x2;"
-                  "20008000.etr capture-enabled DBALO at 0x118 x1;"
-                  "20008000.etr unflushed-disable CTL at 0x020 x1;");
-}
-
-static void enable_stm1(uint8_t id)
-{
-    writel(STM1 + STMTCSR, 0);
-    writel(STM1 + STMTCSR, STMTCSR_ON(id));
-}
-
-static void test_misuse_of_trace_ids(void)
-{
-    open_paths();
-
-    /* An ID is free while its owner is off, or its trace goes no further. */
-    writel(STM0 + STMTCSR, STMTCSR_ON(STM0_ID) & ~1);
-    enable_stm1(STM0_ID);
-    writel(FUNNEL + FUNNEL_CTRL, BIT(5));
-    writel(STM0 + STMTCSR, STMTCSR_ON(STM0_ID));
-    enable_stm1(STM0_ID);
-    writel(FUNNEL + FUNNEL_CTRL, BIT(0) | BIT(5));
-    enable_stm1(0x6f);
-    assert_misuse("");
-
-    enable_stm1(STM0_ID);
-    enable_stm1(0);
-    enable_stm1(0x70);
-    assert_guest_error("duplicate-trace-id");
-    assert_misuse("20001000.stm duplicate-trace-id TCSR at 0xe80 x1;"
-                  "20001000.stm reserved-trace-id TCSR at 0xe80 x2;");
-}
-
-static void test_misuse_is_bounded(void)
-{
-    g_autoptr(QDict) reply = NULL;
-
-    for (int offset = 0; offset < 0x800; offset += 4) {
-        writel(FUNNEL + offset, 0);
-    }
-    open_paths();
-    enable_stm1(0);
-    assert_guest_error("the register at 0x7fc");
-    reply = qmp("{ 'execute': 'query-coresight-misuse' }");
-    g_assert_cmpint(qlist_size(qdict_get_qlist(reply, "return")), ==, 64 + 1);
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -335,8 +236,5 @@ int main(int argc, char **argv)
     add_board_test("fault/bus-error", test_bus_error);
     add_board_test("fault/not-authorized", test_not_authorized);
     add_board_test("fault/lost-filters", test_lost_filters);
-    add_board_test("misuse/sinks", test_misuse_of_sinks);
-    add_board_test("misuse/trace-ids", test_misuse_of_trace_ids);
-    add_board_test("misuse/bounded", test_misuse_is_bounded);
     return g_test_run();
 }

@@ -158,6 +158,7 @@ static void test_byte_counts(void)
     send_trace(0, 2);
     writel(FUNNEL + FUNNEL_CTRL, 0);
     send_trace(0, 3);
+    assert_guest_error("live-link");
 
     assert_counts(STM0, 23 + 6 * 9, 0);
     assert_counts(FUNNEL, 23 + 3 * 9, 3 * 9);

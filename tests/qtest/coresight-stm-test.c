@@ -119,6 +119,18 @@ static void test_timestamps(void)
     finish(0);
 }
 
+static void test_stopped_counter(void)
+{
+    start(TCSR_TIMESTAMPS);
+    writel(STM0 + STMTSFREQR, 62500000);
+    expect("f08 03b9aca0");
+    arm("'fault': 'stopped-counter'");
+    clock_step(0x12345 * TICK_NS);
+    writeb(port(0, PORT_DATA), 0xaa);
+    expect("140 f4aa e0000000000000000");
+    finish(0);
+}
+
 static void test_enables(void)
 {
     start(0);
@@ -223,6 +235,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     add_board_test("stm/packets", test_packets);
     add_board_test("stm/timestamps", test_timestamps);
+    add_board_test("stm/stopped-counter", test_stopped_counter);
     add_board_test("stm/enables", test_enables);
     add_board_test("stm/sync-count", test_sync_count);
     add_board_test("stm/sync-power", test_sync_power);

@@ -16,8 +16,6 @@
 #define PTM             0x2201c000
 #define ETM3            0x2203c000
 
-#define CLAIMSET        0xfa0
-#define CLAIMCLR        0xfa4
 #define DEVAFF0         0xfa8
 #define AUTHSTATUS      0xfb8
 #define DEVARCH         0xfbc
@@ -302,7 +300,7 @@ static void test_v7_ids(void)
     assert_reg(ETM3 + PIDR0, 0x56);
     assert_reg(ETM3 + ETMIDR, 0x410cf250);
     assert_reg(ETM3 + ETMCCER, 0x34400800);
-    assert_reg(ETM3 + DEVAFF0, 0x80000002);
+    assert_reg(ETM3 + DEVAFF0, 0);
 
     /* Only PTM has a return stack. */
     writel(PTM + ETMCR, UINT32_MAX);

@@ -7,6 +7,7 @@
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
 #include "qobject/qdict.h"
+#include "qobject/qlist.h"
 #include "coresight-util.h"
 
 #define FRAME_SIZE 16
@@ -41,6 +42,34 @@ void assert_guest_error(const char *text)
     if (!strstr(log, text)) {
         g_error("\"%s\" is not in the log: %s", text, log);
     }
+}
+
+void assert_misuse(const char *expected)
+{
+    g_autoptr(QDict) reply = qmp("{ 'execute': 'query-coresight-misuse' }");
+    g_autoptr(GString) text = g_string_new(NULL);
+    const QListEntry *entry;
+
+    QLIST_FOREACH_ENTRY(qdict_get_qlist(reply, "return"), entry) {
+        QDict *m = qobject_to(QDict, entry->value);
+
+        g_string_append_printf(text, "%s %s %s x%" PRId64 ";",
+                               qdict_get_str(m, "device"),
+                               qdict_get_str(m, "rule"),
+                               qdict_get_str(m, "register"),
+                               qdict_get_int(m, "count"));
+    }
+    g_assert_cmpstr(text->str, ==, expected);
+}
+
+int count_polls(uint64_t address, uint32_t mask, uint32_t value)
+{
+    int polls = 0;
+
+    while (polls < 1000 && (readl(address) & mask) != value) {
+        polls++;
+    }
+    return polls;
 }
 
 static void start_board(const char *options)

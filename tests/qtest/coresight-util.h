@@ -45,6 +45,8 @@
 
 /* Every component */
 #define ITCTRL          0xf00
+#define CLAIMSET        0xfa0
+#define CLAIMCLR        0xfa4
 #define LAR             0xfb0
 #define DEVID           0xfc8
 #define UNLOCK_KEY      0xc5acce55
@@ -74,6 +76,7 @@
 
 #define STS_FULL        BIT(0)
 #define STS_TRIGGERED   BIT(1)
+#define STS_READY       BIT(2)
 #define STS_STOPPED     (BIT(2) | BIT(3))
 #define STS_EMPTY       BIT(4)
 #define STS_MEM_ERR     BIT(5)
@@ -94,6 +97,12 @@
 enum { MODE_CIRCULAR, MODE_SOFTWARE_FIFO, MODE_HARDWARE_FIFO };
 enum { SG_LAST = 1, SG_NORMAL, SG_LINK };
 
+/* The CATU */
+#define CATU_CONTROL    0x000
+#define CATU_MODE       0x004
+#define CATU_STATUS     0x100
+#define CATU_READY      BIT(8)
+
 /* The STM */
 #define STMSPER         0xe00
 #define STMTCSR         0xe80
@@ -105,6 +114,10 @@ enum { SG_LAST = 1, SG_NORMAL, SG_LINK };
 #define TRIGGER_ID      0x7d
 
 #define assert_reg(address, value) g_assert_cmphex(readl(address), ==, (value))
+
+#define arm(arguments) \
+    qtest_qmp_assert_success(global_qtest, "{ 'execute': 'trace-fault-arm'," \
+                             " 'arguments': { " arguments " } }")
 
 /*
  * Add a test that runs on a new machine. It fails if QEMU logs a guest error
@@ -120,6 +133,12 @@ void migrate_board(void);
 
 /* Errors were logged since the last call, and one has @text. */
 void assert_guest_error(const char *text);
+
+/* The reports so far are these, each as "DEVICE RULE REGISTER xCOUNT;". */
+void assert_misuse(const char *expected);
+
+/* How many reads find the bits of @mask different from @value. */
+int count_polls(uint64_t address, uint32_t mask, uint32_t value);
 
 /* Unlock everything, and open the links from both STMs to every sink. */
 void open_paths(void);

@@ -8,6 +8,8 @@ tracebed_qtests = {
   'coresight-etr': ['coresight-util.c'],
   'coresight-fault': ['coresight-util.c'],
   'coresight-link': ['coresight-util.c'],
+  'coresight-misuse': ['coresight-util.c'],
+  'coresight-slow': ['coresight-util.c'],
   'coresight-stm': ['coresight-util.c'],
   'coresight-trace-unit': ['coresight-util.c'],
   'coresight-trigger': ['coresight-util.c'],

@@ -103,6 +103,23 @@ static void record_trace(GRand *rand)
     g_byte_array_append(frames, last, formatter_flush(&formatter, last));
 }
 
+/* Whether the instruction at @i is viewed, or on PTM any later in its block. */
+static bool is_traced(unsigned i)
+{
+    for (; i < cpu->executed->len; i++) {
+        const Executed *e = &g_array_index(cpu->executed, Executed, i);
+
+        if (e->insn && insn_address(e->insn) >= range.first &&
+            insn_address(e->insn) <= range.last) {
+            return true;
+        }
+        if (protocol != &ptm_encoder || !e->insn || e->insn->kind >= INSN_B) {
+            break;
+        }
+    }
+    return false;
+}
+
 /* What ran and was viewed, up to the end of its block. */
 static GArray *expected_trace(uint64_t *instructions)
 {
@@ -114,8 +131,7 @@ static GArray *expected_trace(uint64_t *instructions)
         Executed *e = &g_array_index(cpu->executed, Executed, i);
 
         if (e->insn) {
-            traced = in_block || (insn_address(e->insn) >= range.first &&
-                                  insn_address(e->insn) <= range.last);
+            traced = in_block || is_traced(i);
             in_block = traced && e->insn->kind < INSN_B &&
                        !protocol->every_instruction;
             *instructions += traced;

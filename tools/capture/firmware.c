@@ -16,8 +16,8 @@
 #define DEFAULT_RAM_END 0xc0000000
 
 static const char *const shared_options[] = {
-    "board", "cpus", "memory", "gdb", "fault", "strict", "timeout", "qemu-arg",
-    NULL
+    "board", "cpus", "memory", "gdb", "fault", "slow", "strict", "timeout",
+    "qemu-arg", NULL
 };
 static const char *const firmware_options[] = {
     "firmware", "capture", "deterministic", NULL

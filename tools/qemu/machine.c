@@ -147,9 +147,12 @@ Machine *machine_new(const MachineOptions *options)
     }
     faults_add_args(machine->args, options->faults);
     machine->has_faults = options->faults;
-    if (board->platform != &platform_power) {
-        misuse_listen(machine->args);
+    /* Nothing waits for IMC. */
+    if (options->slow && board->platform != &platform_power) {
+        g_strv_builder_add_many(machine->args, "-device",
+                                "trace-fault,fault=slow", NULL);
     }
+    misuse_listen(machine->args);
     if (options->gdb) {
         wait_for_gdb(machine->args);
         machine->waits_for_gdb = true;

@@ -20,6 +20,7 @@ typedef struct MachineOptions {
     GStrv faults;
     GStrv qemu_args;
     gboolean gdb;
+    gboolean slow;
 } MachineOptions;
 
 typedef struct Machine {

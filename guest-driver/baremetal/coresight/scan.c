@@ -4,14 +4,18 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "coresight/etm4.h"
 #include "coresight/scan.h"
 
 #define FUNNEL_CONTROL  0x000
 #define ITCTRL          0xf00
+#define DEVAFF0         0xfa8
 #define LAR             0xfb0
 #define DEVARCH         0xfbc
 #define DEVID           0xfc8
 #define DEVTYPE         0xfcc
+#define PIDR0           0xfe0
+#define PIDR1           0xfe4
 #define CIDR1           0xff4
 
 #define UNLOCK_KEY      0xc5acce55
@@ -21,8 +25,7 @@
 #define FRAME_MASK      (~(uintptr_t)0xfff)
 #define CLASS_ROM_TABLE 0x1
 #define CLASS_CORESIGHT 0x9
-#define DEVTYPE_FUNNEL  0x12
-#define DEVTYPE_ETM     0x13
+#define ANY_TRACE_ID    0x10
 
 typedef struct Signal {
     uint16_t offset;
@@ -35,7 +38,7 @@ typedef struct Handshake {
 } Handshake;
 
 typedef struct Ports {
-    uint8_t devtype;
+    uint16_t kind;
     Handshake in, out[2];
 } Ports;
 
@@ -43,6 +46,12 @@ typedef struct Ports {
 #define USUAL_OUT   { { 0xef8, 0 }, { 0xef0, 0 } }
 
 static const Ports etm4_ports = { .out = { { { 0xefc, 0 }, { 0xef4, 0 } } } };
+static const Ports ports_by_part[] = {
+    { 0x9eb, { { 0xef4, 0 }, { 0xefc, 0 } },                /* SoC-600's */
+      { { { 0xefc, 0 }, { 0xef4, 0 } } } },
+    { 0x9ec, { { 0xef8, 4 }, { 0xefc, 3 } },
+      { { { 0xef8, 0 }, { 0xefc, 0 } }, { { 0xef8, 2 }, { 0xefc, 1 } } } },
+};
 static const Ports ports_by_type[] = {
     { DEVTYPE_ETM, .out = { USUAL_OUT } },
     { 0x63, .out = { USUAL_OUT } },                         /* STM */
@@ -54,16 +63,28 @@ static const Ports ports_by_type[] = {
     { 0x11, .in = USUAL_IN },                               /* TPIU */
 };
 
+ScanComponent *scan_add(Scan *scan)
+{
+    if (scan->component_count == SCAN_MAX_COMPONENTS) {
+        panic("too many CoreSight components");
+    }
+    return &scan->components[scan->component_count++];
+}
+
 static void visit(Scan *scan, uintptr_t base)
 {
     unsigned class = bits(read32(base + CIDR1), 7, 4);
 
     if (class == CLASS_CORESIGHT) {
-        if (scan->component_count == SCAN_MAX_COMPONENTS) {
-            panic("too many CoreSight components");
-        }
-        scan->components[scan->component_count++] = (ScanComponent) {
-            base, read32(base + DEVTYPE),
+        uint32_t affinity = read32(base + DEVAFF0);
+
+        *scan_add(scan) = (ScanComponent) {
+            .base = base,
+            .devtype = read32(base + DEVTYPE),
+            .part = bits(read32(base + PIDR1), 3, 0) << 8 |
+                    read32(base + PIDR0),
+            .has_devarch = read32(base + DEVARCH),
+            .cpu = affinity ? (int)bits(affinity, 7, 0) : -1,
         };
     }
     for (int i = 0; class == CLASS_ROM_TABLE && i < ROM_ENTRIES; i++) {
@@ -94,16 +115,29 @@ void scan_components(Scan *scan)
     visit(scan, root & FRAME_MASK);
 }
 
+bool scan_is_like_a57(const ScanComponent *etm)
+{
+    return etm->part == 0x95e || etm->part == 0x95a;
+}
+
 static const Ports *ports_of(const ScanComponent *c)
 {
     static const Ports none;
 
+    if (!c->base) {
+        return &none;
+    }
     /* Earlier trace units have no DEVARCH. */
-    if (c->devtype == DEVTYPE_ETM && read32(c->base + DEVARCH)) {
+    if (c->devtype == DEVTYPE_ETM && c->has_devarch && !scan_is_like_a57(c)) {
         return &etm4_ports;
     }
+    for (size_t i = 0; i < ARRAY_SIZE(ports_by_part); i++) {
+        if (ports_by_part[i].kind == c->part) {
+            return &ports_by_part[i];
+        }
+    }
     for (size_t i = 0; i < ARRAY_SIZE(ports_by_type); i++) {
-        if (ports_by_type[i].devtype == c->devtype) {
+        if (ports_by_type[i].kind == c->devtype) {
             return &ports_by_type[i];
         }
     }
@@ -126,6 +160,9 @@ static bool handshake(const ScanComponent *from, const Handshake *out,
 {
     bool linked;
 
+    if (!from->base) {
+        return sense(to, in);
+    }
     if (!sense(to, in) || sense(from, out)) {
         return false;
     }
@@ -151,9 +188,7 @@ static void probe_inputs(Scan *scan, const ScanComponent *from, unsigned out,
             if (scan->link_count == SCAN_MAX_LINKS) {
                 panic("too many CoreSight links");
             }
-            scan->links[scan->link_count++] = (ScanLink) {
-                from->base, to->base, out, in,
-            };
+            scan->links[scan->link_count++] = (ScanLink) { from, to, out, in };
         }
     }
     if (is_funnel) {
@@ -161,33 +196,56 @@ static void probe_inputs(Scan *scan, const ScanComponent *from, unsigned out,
     }
 }
 
-static void set_integration_mode(const Scan *scan, bool on)
+void scan_set_integration_mode(Scan *scan, bool on)
 {
-    for (unsigned i = 0; i < scan->component_count; i++) {
-        write32(scan->components[i].base + LAR, UNLOCK_KEY);
-        write32(scan->components[i].base + ITCTRL, on);
+    SCAN_FOR_EACH(c, scan) {
+        if (c->base) {
+            write32(c->base + LAR, UNLOCK_KEY);
+            write32(c->base + ITCTRL, on);
+        }
+    }
+}
+
+static void probe_output(Scan *scan, const ScanComponent *from, unsigned port)
+{
+    SCAN_FOR_EACH(to, scan) {
+        if (to != from) {
+            probe_inputs(scan, from, port, to);
+        }
+    }
+}
+
+/* It has no integration registers, but its real trace raises ATVALID too. */
+static void probe_own_unit(uintptr_t opaque)
+{
+    static const CsDevice own_unit;
+    Scan *scan = (Scan *)opaque;
+
+    SCAN_FOR_EACH(c, scan) {
+        if (!c->base && c->cpu == (int)cpu_number()) {
+            etm4_reset(&own_unit, ANY_TRACE_ID);
+            etm4_enable(&own_unit);
+            probe_output(scan, c, 0);
+            etm4_disable(&own_unit);
+        }
     }
 }
 
 void scan_links(Scan *scan)
 {
-    const ScanComponent *first = scan->components;
-    const ScanComponent *end = first + scan->component_count;
-
     scan->link_count = 0;
-    set_integration_mode(scan, true);
-    for (const ScanComponent *from = first; from < end; from++) {
+    scan_set_integration_mode(scan, true);
+    SCAN_FOR_EACH(from, scan) {
         const Handshake *out = ports_of(from)->out;
 
+        if (!from->base) {
+            scan_on_cpu(from->cpu, probe_own_unit, scan);
+        }
         for (unsigned port = 0; port < 2 && out[port].drive.offset; port++) {
             drive(from, &out[port], true);
-            for (const ScanComponent *to = first; to < end; to++) {
-                if (to != from) {
-                    probe_inputs(scan, from, port, to);
-                }
-            }
+            probe_output(scan, from, port);
             drive(from, &out[port], false);
         }
     }
-    set_integration_mode(scan, false);
+    scan_set_integration_mode(scan, false);
 }

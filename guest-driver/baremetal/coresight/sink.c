@@ -94,11 +94,10 @@ void cs_sink_start(CsDevice *sink, void *buffer, size_t size)
     sink->buffer = buffer;
     sink->buffer_size = size;
     cs_claim(sink);
-    if (sink->kind == CS_ETB10) {
-        cs_write(sink, RWP, 0);
-    } else {
+    if (sink->kind != CS_ETB10) {
         set_tmc_mode(sink, MODE_CIRCULAR);
     }
+    cs_write(sink, RWP, 0);
     if (sink->kind == CS_ETR) {
         set_etr_buffer(sink);
     } else if (size < cs_read(sink, RSZ) * 4) {

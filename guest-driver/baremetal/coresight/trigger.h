@@ -14,13 +14,19 @@
 
 /* The device tree binding's numbers for kinds of signal */
 typedef enum CsSignalType {
-    CS_SIGNAL_ETM_EVENT = 10,       /* event 0 */
-    CS_SIGNAL_SINK_FULL = 12,
-    CS_SIGNAL_SINK_FLUSH = 15,
-    CS_SIGNAL_SINK_TRIGGER = 16,
+    CS_SIGNAL_ETM_EVENT = 10,
+    CS_SIGNAL_ETM_INPUT,
+    CS_SIGNAL_SINK_FULL,
+    CS_SIGNAL_SINK_COMPLETE,
+    CS_SIGNAL_SINK_FLUSHED,
+    CS_SIGNAL_SINK_FLUSH,
+    CS_SIGNAL_SINK_TRIGGER,
+    CS_SIGNAL_STM_SYNC,
+    CS_SIGNAL_STM_PORT,
+    CS_SIGNAL_STM_SOFTWARE,
 } CsSignalType;
 
-/* Put a signal of @dev on the @channels in a mask, through its CTI. */
+/* Put the first such signal of @dev on a mask of @channels, through its CTI. */
 void cs_route(const CsDevice *dev, CsSignalType type, uint32_t channels);
 
 /*

@@ -9,9 +9,11 @@
  */
 
 #include <err.h>
+#include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +45,7 @@ typedef struct Event {
     int fd;
     struct perf_event_mmap_page *control;
     char *aux;
+    char **next_step;
 } Event;
 
 typedef struct AuxRecord {
@@ -63,6 +66,7 @@ static const char usage[] =
     "  open, map, enable, disable, close\n"
     "  spin=N             run a loop N times\n"
     "  sh=COMMAND         run a shell command, which is not followed\n"
+    "  orphan             end the thread that owns the event; another goes on\n"
     "  drain              empty the buffers; print each AUX record as\n"
     "                     'aux OFFSET SIZE complete|truncated'\n";
 
@@ -243,6 +247,31 @@ static bool step_drain(Event *event, const char *value)
     return true;
 }
 
+static void take_steps(Event *event);
+
+static void *adopt(void *event)
+{
+    /* The first thread's exit shows in its state, once it has let go. */
+    for (char state = 'R'; state != 'Z'; usleep(1000)) {
+        FILE *stat = fopen("/proc/self/stat", "re");
+
+        if (!stat || fscanf(stat, "%*d %*s %c", &state) != 1) {
+            err(EXIT_FAILURE, "/proc/self/stat");
+        }
+        fclose(stat);
+    }
+    take_steps(event);
+    exit(EXIT_SUCCESS);
+}
+
+static bool step_orphan(Event *event, const char *value)
+{
+    pthread_t heir;
+
+    errno = pthread_create(&heir, NULL, adopt, event);
+    return !errno && syscall(SYS_exit, EXIT_SUCCESS);
+}
+
 static const struct Step {
     const char *name;           /* ends in '=' if it takes a value */
     bool (*run)(Event *event, const char *value);
@@ -250,6 +279,7 @@ static const struct Step {
     { "open", step_open }, { "map", step_map }, { "enable", step_enable },
     { "disable", step_disable }, { "close", step_close },
     { "drain", step_drain }, { "spin=", step_spin }, { "sh=", step_sh },
+    { "orphan", step_orphan },
 };
 
 static const struct Step *find_step(const char *word)
@@ -262,6 +292,18 @@ static const struct Step *find_step(const char *word)
         }
     }
     errx(EXIT_USAGE, "unknown step '%s'; see --help", word);
+}
+
+static void take_steps(Event *event)
+{
+    while (*event->next_step) {
+        const char *word = *event->next_step++;
+        const struct Step *step = find_step(word);
+
+        if (!step->run(event, word + strlen(step->name))) {
+            err(EXIT_FAILURE, "%s", word);
+        }
+    }
 }
 
 static void parse_options(Event *event, int argc, char **argv)
@@ -319,14 +361,10 @@ static void parse_options(Event *event, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    Event event = {
-        .attr.words = { 0 },
-        .cpu = -1,
-        .page_size = getauxval(AT_PAGESZ),
-        .aux_size = 256 * getauxval(AT_PAGESZ),
-        .fd = -1,
-    };
+    static Event event = { .cpu = -1, .fd = -1 };
 
+    event.page_size = getauxval(AT_PAGESZ);
+    event.aux_size = 256 * event.page_size;
     parse_options(&event, argc, argv);
     if (optind == argc) {
         errx(EXIT_USAGE, "no step to take; see --help");
@@ -340,12 +378,7 @@ int main(int argc, char **argv)
     event.attr.fields.disabled = 1;
 
     setlinebuf(stdout);
-    for (int i = optind; i < argc; i++) {
-        const struct Step *step = find_step(argv[i]);
-
-        if (!step->run(&event, argv[i] + strlen(step->name))) {
-            err(EXIT_FAILURE, "%s", argv[i]);
-        }
-    }
+    event.next_step = argv + optind;
+    take_steps(&event);
     return EXIT_SUCCESS;
 }

@@ -38,6 +38,13 @@ bool coresight_system_realize(CoreSightSystem *system, Error **errp);
 /* Connect the CTIs' signals to those of the realized devices. */
 void coresight_wire_triggers(const CoreSightSystem *system);
 
+/* For a board that gates its clocks, once the devices are realized. */
+void coresight_create_clock_gates(const CoreSightSystem *system);
+
+/* Add the gate between @clock and @node to @fdt, and return its phandle. */
+uint32_t coresight_describe_clock_gate(const TopologyNode *node, void *fdt,
+                                       uint32_t clock);
+
 /* Find room in @ram for the board's reserved memory. */
 void coresight_place_memories(CoreSightSystem *system, TopologyRegion ram);
 

@@ -112,7 +112,8 @@ static void board_set_cpu_properties(const CoreSightSystem *system,
     Object *device = OBJECT(system->devices[node->index]);
     Object *cpu = OBJECT(qemu_get_cpu(MAX(node->cpu, 0)));
 
-    if (topology_is(node, KIND_CPU_DEBUG)) {
+    if (topology_is(node, KIND_CPU_DEBUG) ||
+        (topology_is(node, KIND_CTI) && node->cpu != TOPOLOGY_NO_CPU)) {
         object_property_set_link(device, "cpu", cpu, &error_abort);
     } else if (topology_is(node, KIND_STM)) {
         object_property_set_uint(device, "counter-frequency",
@@ -184,6 +185,9 @@ bool coresight_system_realize(CoreSightSystem *system, Error **errp)
         }
     }
     coresight_wire_triggers(system);
+    if (topology->gates_clocks) {
+        coresight_create_clock_gates(system);
+    }
     determinism_enable();
     return true;
 }

@@ -27,6 +27,7 @@ typedef struct Phandles {
 typedef struct Writer {
     void *fdt;
     uint32_t clock;
+    bool gates_clocks;
     Phandles *phandles;         /* by TopologyNode.index */
     uint32_t *memory_phandles;  /* 0 for memory that is left out */
 } Writer;
@@ -208,7 +209,10 @@ static void board_fdt_set_registers(Writer *w, const char *path,
         qemu_fdt_setprop_sized_cells(w->fdt, path, "reg",
                                      2, frame->base, 2, frame->size);
     }
-    qemu_fdt_setprop_cell(w->fdt, path, "clocks", w->clock);
+    qemu_fdt_setprop_cell(w->fdt, path, "clocks",
+                          w->gates_clocks ?
+                          coresight_describe_clock_gate(node, w->fdt,
+                                                        w->clock) : w->clock);
     qemu_fdt_setprop_string(w->fdt, path, "clock-names", "apb_pclk");
 }
 
@@ -322,7 +326,9 @@ void coresight_add_fdt_nodes(const CoreSightSystem *system, void *fdt,
     g_autofree Phandles *phandles = g_new0(Phandles, topology->nodes->len);
     g_autofree uint32_t *memory_phandles =
         g_new0(uint32_t, topology->memories->len);
-    Writer w = { fdt, clock, phandles, memory_phandles };
+    Writer w = {
+        fdt, clock, topology->gates_clocks, phandles, memory_phandles
+    };
     const TopologyNode *trbe = NULL;
 
     for (unsigned i = topology->memories->len; i-- > 0;) {

@@ -1,0 +1,78 @@
+/*
+ * What a snapshot holds of a trace unit, apart from its registers
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "hw/coresight/trace-unit.h"
+
+static const VMStateDescription vmstate_flow_context = {
+    .name = "coresight-flow-context",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT32(context_id, FlowContext),
+        VMSTATE_UINT32(vmid, FlowContext),
+        VMSTATE_UINT8(el, FlowContext),
+        VMSTATE_BOOL(secure, FlowContext),
+        VMSTATE_BOOL(aarch64, FlowContext),
+        VMSTATE_BOOL(prohibited, FlowContext),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static bool trace_unit_has_unviewed(void *opaque)
+{
+    TraceUnit *unit = opaque;
+
+    return unit->tracer.unviewed;
+}
+
+static const VMStateDescription vmstate_trace_unit_unviewed = {
+    .name = TYPE_CORESIGHT_TRACE_UNIT "/unviewed",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .needed = trace_unit_has_unviewed,
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT32(tracer.unviewed, TraceUnit),
+        VMSTATE_UINT64(tracer.block_start, TraceUnit),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+/* The return stack is left out: it only ever lets an address be omitted. */
+const VMStateDescription vmstate_trace_unit = {
+    .name = TYPE_CORESIGHT_TRACE_UNIT,
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .post_load = trace_unit_post_load,
+    .fields = (const VMStateField[]) {
+        VMSTATE_CORESIGHT_COMPONENT(parent_obj, TraceUnit),
+        VMSTATE_BOOL(running, TraceUnit),
+        VMSTATE_UINT32(inputs, TraceUnit),
+        VMSTATE_UINT8(tracer.mode, TraceUnit),
+        VMSTATE_STRUCT(tracer.context, TraceUnit, 1, vmstate_flow_context,
+                       FlowContext),
+        VMSTATE_BOOL(tracer.synced, TraceUnit),
+        VMSTATE_BOOL(tracer.tracing, TraceUnit),
+        VMSTATE_INT64(tracer.until_sync, TraceUnit),
+        VMSTATE_UINT64(tracer.address, TraceUnit),
+        VMSTATE_UINT8(tracer.last_size, TraceUnit),
+        VMSTATE_UINT8(tracer.events, TraceUnit),
+        VMSTATE_BOOL(tracer.block_traced, TraceUnit),
+        VMSTATE_BOOL(tracer.timestamp_due, TraceUnit),
+        VMSTATE_UINT64_ARRAY(tracer.encoder.history, TraceUnit,
+                             ENCODER_HISTORY),
+        VMSTATE_UINT64(tracer.encoder.timestamp, TraceUnit),
+        VMSTATE_STRUCT(tracer.encoder.context, TraceUnit, 1,
+                       vmstate_flow_context, FlowContext),
+        VMSTATE_UINT32(tracer.encoder.cycles, TraceUnit),
+        VMSTATE_BOOL(tracer.encoder.overflowed, TraceUnit),
+        VMSTATE_END_OF_LIST()
+    },
+    .subsections = (const VMStateDescription * const []) {
+        &vmstate_trace_unit_unviewed,
+        NULL
+    }
+};
