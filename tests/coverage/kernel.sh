@@ -3,7 +3,9 @@
 # Build a small kernel for a board, from Debian's source and "tracebed kconfig",
 # with gcov on the trace drivers, and print the path of its tree. JOBS is the
 # number of compilers to run at once. The latest is an EFI zboot image, and
-# "make bindeb-pkg" leaves its package beside the tree.
+# "make bindeb-pkg" leaves its package beside the tree. With COPY set to a copy
+# of the tree, that is brought up to date instead; a source file in it is used
+# in place of Debian's.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=scripts/debian.sh
@@ -20,7 +22,7 @@ configs=("$top/tests/coverage/small.config")
 case $guest in
 arm64) goals=(Image modules) ;;
 armhf) goals=(zImage modules) ;;
-ppc64el) goals=(vmlinux modules) ;;
+ppc64el) goals=(vmlinux modules) configs+=("$top/tests/coverage/power.config") ;;
 esac
 suite=trixie version=6.12
 tree=$cache/linux-$version-$guest
@@ -49,6 +51,11 @@ kbuild() {
 }
 
 cached "linux-$version" unpack_source
+if [ -n "${COPY-}" ]; then
+    tree=$COPY
+    kbuild "${goals[@]}"
+    exit
+fi
 mkdir -p "$tree"
 exec 9> "$tree.lock"
 flock 9
