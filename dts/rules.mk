@@ -20,5 +20,5 @@ $(TEST_BOARDS): build/%.dtb: %.dts | build-packages
 	$(compile-board)
 
 $(filter build/share/tracebed/boards/juno-%,$(BOARDS)): dts/juno.dts
-build/tests/boards/juno-filtered.dtb: dts/juno.dts
+build/tests/boards/juno-filtered.dtb build/tests/boards/juno-el2.dtb: dts/juno.dts
 build/tests/boards/n2-cti.dtb: dts/n2.dts

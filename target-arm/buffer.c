@@ -126,9 +126,20 @@ void arm_trace_settle_buffer(ARMTracePort *port)
     }
 }
 
+void arm_trace_expect_dsb(ARMTracePort *port, bool expected)
+{
+    port->awaits_dsb = expected;
+}
+
+bool arm_trace_awaits_dsb(ARMTracePort *port)
+{
+    return port->awaits_dsb;
+}
+
 unsigned arm_trace_buffer_writes_since_sync(ARMTracePort *port)
 {
-    return port->client.cpu->env.hwtrace.unsynchronized;
+    return port->client.cpu->env.hwtrace.unsynchronized &
+           ~ARM_TRACE_UNIT_WRITES;
 }
 
 void HELPER(trace_tsb_csync)(CPUARMState *env)

@@ -50,7 +50,7 @@ typedef struct ARMTraceState {
     uint8_t mode;                   /* a FlowMode, copied into the TB flags */
     bool active;                    /* a trace unit is following the CPU */
     bool lost_power;                /* atomic */
-    /* A bit for each of the buffer's registers whose write awaits an ISB */
+    /* The writes to trace registers that await an ISB; see port.h */
     uint8_t unsynchronized;
     ARMTracePort *port;             /* NULL if it has none */
     QSLIST_HEAD(, ARMHubClient) clients;

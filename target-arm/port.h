@@ -144,8 +144,18 @@ void arm_trace_attach_buffer(ARMTracePort *port, const ARMTraceBufferOps *ops,
 /* As the CPU accesses a register: have the unit send the trace so far. */
 void arm_trace_settle_buffer(ARMTracePort *port);
 
+/* The writes of the trace that a TSB CSYNC drains are complete after a DSB. */
+void arm_trace_expect_dsb(ARMTracePort *port, bool expected);
+bool arm_trace_awaits_dsb(ARMTracePort *port);
+
 /* A bit for each register written since the last ISB, exception or return. */
 unsigned arm_trace_buffer_writes_since_sync(ARMTracePort *port);
+
+/* Likewise for the unit's system registers, in bits that those leave free. */
+#define ARM_TRACE_UNIT_SWITCH BIT(5)        /* TRCPRGCTLR */
+#define ARM_TRACE_UNIT_SETTING BIT(7)       /* any other */
+#define ARM_TRACE_UNIT_WRITES (ARM_TRACE_UNIT_SWITCH | ARM_TRACE_UNIT_SETTING)
+unsigned arm_trace_unit_writes_since_sync(ARMTracePort *port);
 
 /*
  * Write to a virtual address of the regime that owns the trace buffer, or to a

@@ -95,6 +95,14 @@ static void arm_trace_unit_write(CPUARMState *env, const ARMCPRegInfo *ri,
 
     BQL_LOCK_GUARD();
     port->ops->write(port->unit, arm_trace_register_offset(ri), value);
+    env->hwtrace.unsynchronized |= g_str_equal(ri->name, "TRCPRGCTLR") ?
+                                   ARM_TRACE_UNIT_SWITCH :
+                                   ARM_TRACE_UNIT_SETTING;
+}
+
+unsigned arm_trace_unit_writes_since_sync(ARMTracePort *port)
+{
+    return port->client.cpu->env.hwtrace.unsynchronized & ARM_TRACE_UNIT_WRITES;
 }
 
 static void arm_trace_define_unit_registers(ARMTracePort *port)

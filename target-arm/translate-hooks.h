@@ -56,6 +56,8 @@ void gen_trace_a64_return(struct DisasContext *s);
 bool gen_trace_a64_barrier(struct DisasContext *s);
 /* A hint that QEMU takes for a NOP */
 void gen_trace_a64_hint(struct DisasContext *s);
+/* A DSB, which completes the trace buffer's writes */
+void gen_trace_a64_dsb(struct DisasContext *s);
 
 void gen_trace_a32_taken(struct DisasContext *s, int64_t diff);
 void gen_trace_a32_return(struct DisasContext *s);

@@ -193,10 +193,14 @@ void gen_trace_a64_return(DisasContext *s)
     }
 }
 
+static bool trace_access_is(DisasContext *s, ARMTraceAccess access)
+{
+    return FIELD_EX32(tb_cflags(s->base.tb), CF, TRACE_ACCESS) == access + 1;
+}
+
 static bool trace_has_buffer(DisasContext *s)
 {
-    return FIELD_EX32(tb_cflags(s->base.tb), CF, TRACE_ACCESS) ==
-           ARM_TRACE_SYSTEM_REGISTERS_TRBE + 1;
+    return trace_access_is(s, ARM_TRACE_SYSTEM_REGISTERS_TRBE);
 }
 
 void gen_trace_a64_hint(DisasContext *s)
@@ -210,9 +214,20 @@ void gen_trace_a64_hint(DisasContext *s)
     }
 }
 
-bool gen_trace_a64_barrier(DisasContext *s)
+void gen_trace_a64_dsb(DisasContext *s)
 {
     if (trace_has_buffer(s)) {
+        TCGv_ptr port = tcg_temp_new_ptr();
+
+        tcg_gen_ld_ptr(port, tcg_env, offsetof(CPUARMState, hwtrace.port));
+        tcg_gen_st8_i32(tcg_constant_i32(false), port,
+                        offsetof(ARMTracePort, awaits_dsb));
+    }
+}
+
+bool gen_trace_a64_barrier(DisasContext *s)
+{
+    if (trace_has_buffer(s) || trace_access_is(s, ARM_TRACE_SYSTEM_REGISTERS)) {
         tcg_gen_st8_i32(tcg_constant_i32(0), tcg_env,
                         offsetof(CPUARMState, hwtrace.unsynchronized));
     }

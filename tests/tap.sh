@@ -30,7 +30,7 @@ check() {
         echo "ok $tap_count - $description"
     else
         echo "not ok $tap_count - $description"
-        tail -n 80 "$output" | sed 's/^/#   /'
+        tail -n 100 "$output" | sed 's/^/#   /'
         tap_failures=$((tap_failures + 1))
     fi
 }

@@ -96,7 +96,7 @@ static int run_guest(char **argv, const char *parameters, const char *summary,
           "Make the trace hardware misbehave; may be repeated",
           "NAME[,device=NAME...]" },
         { "slow", 0, 0, G_OPTION_ARG_NONE, &hardware.slow,
-          "Make each flush and stop of the trace hardware take several polls" },
+          "Make each start, flush and stop of trace take several polls" },
         { "strict", 0, G_OPTION_FLAG_OPTIONAL_ARG | G_OPTION_FLAG_FILENAME,
           G_OPTION_ARG_CALLBACK, strict_parse_option,
           "Fail, with status 122, on misuse or a kernel warning; "

@@ -146,6 +146,7 @@ static void etm3_write_control(ETM3State *s, uint32_t value)
     }
     s->parent_obj.enabled_under_lock = s->os_locked && !(value & switches);
     *control = value;
+    trace_unit_switch(&s->parent_obj);
 }
 
 static bool etm3_write(CoreSightComponent *c, hwaddr offset, uint32_t value)

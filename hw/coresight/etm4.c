@@ -16,6 +16,7 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
+#include "hw/core/cpu.h"
 #include "hw/coresight/etm4.h"
 #include "hw/qdev-properties.h"
 
@@ -180,6 +181,17 @@ static uint8_t etm4_trace_id(CoreSightComponent *c)
     return CORESIGHT_ETM4_COMMON(c)->regs[R_TRCTRACEIDR];
 }
 
+/* The access to @offset needs an ISB after any of these @writes. */
+static void etm4_check_synchronized(ETM4State *s, hwaddr offset,
+                                    unsigned writes)
+{
+    /* A debugger may read every register. */
+    if (current_cpu &&
+        (arm_trace_unit_writes_since_sync(s->parent_obj.port) & writes)) {
+        coresight_misuse(CORESIGHT_COMPONENT(s), offset, MISUSE_MISSING_ISB);
+    }
+}
+
 static bool etm4_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
 {
     ETM4State *s = CORESIGHT_ETM4_COMMON(c);
@@ -191,6 +203,7 @@ static bool etm4_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
     }
     switch (offset) {
     case A_TRCSTATR:
+        etm4_check_synchronized(s, offset, ARM_TRACE_UNIT_SWITCH);
         *value = trace_unit_poll_idle(unit, offset) ?
                  R_TRCSTATR_IDLE_MASK | R_TRCSTATR_PMSTABLE_MASK : 0;
         break;
@@ -218,6 +231,18 @@ static uint32_t etm4_reserved_options(ETM4State *s)
                       ETM4_VMIDOPT_ALWAYS);
 }
 
+static void etm4_write_control(ETM4State *s, bool enable)
+{
+    TraceUnit *unit = &s->parent_obj;
+
+    s->regs[R_TRCPRGCTLR] = FIELD_DP32(0, TRCPRGCTLR, EN, enable);
+    unit->enabled_under_lock = enable && etm4_is_os_locked(s);
+    if (etm4_is_programmed(unit)) {
+        etm4_check_synchronized(s, A_TRCPRGCTLR, ARM_TRACE_UNIT_SETTING);
+    }
+    trace_unit_switch(unit);
+}
+
 static bool etm4_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
 {
     ETM4State *s = CORESIGHT_ETM4_COMMON(c);
@@ -230,15 +255,12 @@ static bool etm4_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
     }
     if (offset == A_TRCOSLAR) {
         s->os_locked = value & 1;
-    } else if (offset == A_TRCPRGCTLR || offset == A_TRCPDCR ||
-               trace_unit_is_idle(unit)) {
+    } else if (offset == A_TRCPRGCTLR) {
+        etm4_write_control(s, FIELD_EX32(value, TRCPRGCTLR, EN));
+    } else if (offset == A_TRCPDCR || trace_unit_is_idle(unit)) {
         writable = reg->writable >> offset % etm4_register_size(reg) * 8;
         if (offset == A_TRCCONFIGR) {
             value |= etm4_reserved_options(s);
-        }
-        if (offset == A_TRCPRGCTLR) {
-            unit->enabled_under_lock = FIELD_EX32(value, TRCPRGCTLR, EN) &&
-                                       etm4_is_os_locked(s);
         }
         s->regs[offset / 4] = (s->regs[offset / 4] & ~writable) |
                               (value & writable);

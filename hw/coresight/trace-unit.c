@@ -245,6 +245,18 @@ static void trace_unit_end_drain(CoreSightComponent *c)
     }
 }
 
+static void trace_unit_end_start(CoreSightComponent *c)
+{
+    if (runstate_is_running()) {
+        arm_trace_request_update(CORESIGHT_TRACE_UNIT(c)->port);
+    }
+}
+
+static bool trace_unit_is_starting(TraceUnit *unit)
+{
+    return coresight_awaits(&unit->parent_obj, trace_unit_end_start);
+}
+
 static void trace_unit_port_update(void *opaque)
 {
     TraceUnit *unit = opaque;
@@ -261,7 +273,7 @@ static void trace_unit_port_update(void *opaque)
         (programmed || !coresight_awaits(c, trace_unit_end_drain))) {
         trace_unit_finish(unit);
     }
-    if (!programmed) {
+    if (!programmed || trace_unit_is_starting(unit)) {
         return;
     }
     trace_unit_send_all(unit);
@@ -336,7 +348,8 @@ bool trace_unit_poll_idle(TraceUnit *unit, hwaddr offset)
         coresight_misuse(&unit->parent_obj, offset, MISUSE_OS_LOCKED);
     }
     coresight_poll(&unit->parent_obj);
-    return trace_unit_is_idle(unit) && !fault_poll(&unit->stuck_idle);
+    return trace_unit_is_starting(unit) ||
+           (trace_unit_is_idle(unit) && !fault_poll(&unit->stuck_idle));
 }
 
 static bool trace_unit_has_power(TraceUnit *unit)
@@ -363,11 +376,23 @@ uint32_t trace_unit_read_pdsr(TraceUnit *unit, bool os_locked)
            FIELD_DP32(0, PDSR, OS_LOCKED, os_locked);
 }
 
+void trace_unit_switch(TraceUnit *unit)
+{
+    if (trace_unit_class(unit)->is_programmed(unit) && !unit->running &&
+        !trace_unit_is_starting(unit)) {
+        coresight_delay(&unit->parent_obj, trace_unit_end_start);
+    }
+}
+
 void trace_unit_update(TraceUnit *unit)
 {
     bool tracing = unit->running && !unit->draining;
+    bool programmed = trace_unit_class(unit)->is_programmed(unit);
 
-    if (tracing != trace_unit_class(unit)->is_programmed(unit)) {
+    if (!programmed && trace_unit_is_starting(unit)) {
+        coresight_cancel_delay(&unit->parent_obj);
+    }
+    if (tracing != programmed) {
         if (tracing) {
             fault_begin_delay(&unit->stuck_idle);
         }

@@ -100,6 +100,9 @@ struct TraceUnitClass {
     bool (*is_64bit)(TraceUnit *unit, unsigned offset);
 };
 
+/* The guest wrote the enable bit. A slow unit starts after some polls. */
+void trace_unit_switch(TraceUnit *unit);
+
 /* The answer of is_programmed() may have changed. The CPU acts on it soon. */
 void trace_unit_update(TraceUnit *unit);
 

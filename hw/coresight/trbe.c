@@ -299,6 +299,9 @@ static void trbe_drained(void *opaque)
     while (trbe_is_collecting(s) && !trbe_is_aligned(s, s->regs[ARM_TRBPTR])) {
         trbe_write_some(s, &padding, 1);
     }
+    if (s->undrained) {
+        arm_trace_expect_dsb(s->source->port, true);
+    }
     s->undrained = false;
 }
 
@@ -323,7 +326,8 @@ static uint64_t trbe_read(void *opaque, ARMTraceBufferRegister reg)
     if (!fault_is_armed(&s->parent_obj.slow)) {
         arm_trace_settle_buffer(s->source->port);
     }
-    if (reg == ARM_TRBPTR && s->undrained && !trbe_is_enabled(s)) {
+    if (reg == ARM_TRBPTR && !trbe_is_enabled(s) &&
+        (s->undrained || arm_trace_awaits_dsb(s->source->port))) {
         trbe_misuse(s, reg, MISUSE_MISSING_TSB);
     }
     return s->regs[reg];
@@ -460,6 +464,7 @@ static void trbe_reset_hold(Object *obj, ResetType type)
     memset(s->regs, 0, sizeof(s->regs));
     s->overwrite_bytes = s->past_limit_bytes = 0;
     s->undrained = s->just_disabled = false;
+    arm_trace_expect_dsb(s->source->port, false);
     qemu_irq_lower(s->irq);
 }
 

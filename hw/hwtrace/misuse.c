@@ -63,9 +63,9 @@ static const char *const explanations[MISUSE__MAX] = {
     [MISUSE_STALE_BUFFER] =
         "capture goes on into a buffer that is no longer there",
     [MISUSE_MISSING_TSB] =
-        "read with no TSB CSYNC after the last trace",
+        "read with no TSB CSYNC and DSB after the last trace",
     [MISUSE_MISSING_ISB] =
-        "no ISB separates the buffer's settings from its enable or disable",
+        "no ISB separates this from an enable, a disable or a setting",
     [MISUSE_MISALIGNED_BUFFER] =
         "the address is not aligned",
     [MISUSE_LDBAR_CHANGED] =

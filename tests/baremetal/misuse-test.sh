@@ -18,9 +18,9 @@ reports() {
 check "juno: seven rules, at their instructions" reports juno 7
 check "with the device and the register" \
     contains log '^22040000.etm: unit-not-idle: TRCSYNCPR at 0x034: '
-check "n1: a system register, at its instruction" reports n1 1
+check "n1: a system register, at its instruction" reports n1 3
 check "n2: the TRBE's rules, and the OS lock's" \
-    reports n2 9 -global coresight-trbe.alignment=6
+    reports n2 10 -global coresight-trbe.alignment=6
 
 program=$build/baremetal/a64/misuse.elf
 # run_firmware OPTION...: print the status.

@@ -43,10 +43,14 @@ static void expect(const char *rule, uintptr_t pc)
 static void misuse_trace_unit(const CsDevice *etm)
 {
     etm4_reset(etm, TRACE_ID);
-    etm4_enable(etm);
     if (etm->base) {
+        etm4_enable(etm);
         BREAK_BY_WRITE("unit-not-idle", etm, TRCSYNCPR, 8);
     } else {
+        etm4_write(etm, TRCSYNCPR, 8);
+        BREAK_RULE("missing-isb", "msr trcprgctlr, %1", "r"(1ul));
+        BREAK_RULE("missing-isb", "mrs xzr, trcstatr", "i"(0));
+        etm4_enable(etm);
         BREAK_RULE("unit-not-idle", "msr trcsyncpr, %1", "r"(8ul));
     }
 }
@@ -71,6 +75,8 @@ static void misuse_trace_buffer(const CsDevice *etm)
     BREAK_BY_MSR("missing-isb", TRBSR_EL1, 0);
     isb();
     BREAK_RULE("missing-tsb", "mrs xzr, s3_0_c9_c11_1", "i"(0));
+    asm volatile("hint #18");           /* TSB CSYNC, but no DSB */
+    BREAK_RULE("missing-tsb", "mrs xzr, s3_0_c9_c11_1", "i"(0));
     trbe_drain();
     read_sysreg(TRBPTR_EL1);
 
@@ -86,6 +92,7 @@ static void misuse_trace_buffer(const CsDevice *etm)
 
     write_sysreg(oslar_el1, 1);
     etm4_write(etm, TRCPRGCTLR, 1);
+    isb();
     BREAK_RULE("os-locked", "mrs xzr, trcstatr", "i"(0));
 }
 

@@ -1,17 +1,14 @@
 #!/usr/bin/env bash
 # usage: bugs.sh [COMMIT...]
-# The work of "make bugs": put each bug of mistakes.sh back into a copy of a small
+# Half of "make bugs": put each bug of mistakes.sh back into a copy of a small
 # kernel. Its test must fail there with the message given, and pass on the original.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-# shellcheck source=scripts/common.sh
-. "$(dirname "$0")/../../scripts/common.sh"
+# shellcheck source=tests/bugs/edits.sh
+. "$(dirname "$0")/edits.sh"
 
-# A bug may hang its guest.
-export GUEST_TIMEOUT=${GUEST_TIMEOUT:-300}
-folder=$build/bugs
 commits=()
-declare -A tests files functions edits messages boards trees
+declare -A tests files functions edits messages boards
 
 bug() {
     commits+=("$1")
@@ -29,47 +26,10 @@ for commit in "$@"; do
 done
 [ $# -eq 0 ] || commits=("$@")
 
-# put_back COMMIT TREE: Kbuild prefers a file in the tree to the source's.
-put_back() {
-    local original=$2/source/${files[$1]} edited=$2/${files[$1]}
-    perl -0777 -spe '
-        s/^\w[^\n;]*\b(?:$function)\([^;]*?^\{.*?^\}/
-            local $_ = $&; eval $edit; die if $@; $_/msge
-        ' -- -function="${functions[$1]}" -edit="${edits[$1]}" "$original" > "$edited"
-    ! diff -u "$original" "$edited" > "$folder/$1.diff" ||
-        die "$1: the edit no longer applies to ${files[$1]}"
-}
-
-# run_test COMMIT TREE RESULTS
-run_test() {
-    "$build/bin/tracebed" test --board "${boards[$1]}" --kernel "$2" "${tests[$1]}" > "$3" 2>&1
-}
-
-try_original() {
-    run_test "$1" "${trees[${boards[$1]}]}" "$folder/${tests[$1]}.tap" || true
-}
-
-try_bug() {
-    local tree=$folder/$1
-    cp -a "${trees[${boards[$1]}]}" "$tree"
-    put_back "$1" "$tree"
-    COPY=$tree JOBS=1 "$top/tests/coverage/kernel.sh" "${boards[$1]}"
-    run_test "$1" "$tree" "$folder/$1.tap" || true
-    rm -rf "$tree"
-}
-
-# A job that fails leaves no results, which judge() reports.
-start() {
-    while [ "$(jobs -rp | wc -l)" -ge "$(nproc)" ]; do
-        wait -n || true
-    done
-    "$@" &
-}
-
 judge() {
     local test=${tests[$1]} evidence
-    if ! grep -qsE '^# [1-9][0-9]* passed, 0 failed, 0 skipped' "$folder/$test.tap"; then
-        echo "$1: NO VERDICT, as $test does not pass without it; see $folder/$test.tap"
+    if ! passes_unedited "${boards[$1]}" "$test"; then
+        echo "$1: NO VERDICT, as $test does not pass without it; see $folder"
     elif grep -qs '^not ok' "$folder/$1.tap" &&
         evidence=$(grep -av '^ok' "$folder/$1.tap" | grep -aE -m 1 "${messages[$1]}"); then
         echo "$1: caught by $test: $evidence"
@@ -80,19 +40,13 @@ judge() {
     false
 }
 
-rm -rf "$folder"
-mkdir -p "$folder"
+start_in bugs
 for commit in "${commits[@]}"; do
-    board=${boards[$commit]}
-    [ -v "trees[$board]" ] || trees[$board]=$("$top/tests/coverage/kernel.sh" "$board")
+    build_original "${boards[$commit]}"
 done
-
-declare -A tried
 for commit in "${commits[@]}"; do
-    say "Trying $commit"
-    [ -v "tried[${tests[$commit]}]" ] || start try_original "$commit"
-    tried[${tests[$commit]}]=yes
-    start try_bug "$commit"
+    start_edit "$commit" "${boards[$commit]}" "${files[$commit]}" \
+        "${functions[$commit]}" "${edits[$commit]}" "${tests[$commit]}"
 done
 wait
 

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# usage: kernel.sh BOARD [latest]
+# usage: kernel.sh BOARD [latest|debug]
 # Build a small kernel for a board, from Debian's source and "tracebed kconfig",
 # with gcov on the trace drivers, and print the path of its tree. JOBS is the
 # number of compilers to run at once. The latest is an EFI zboot image, and
-# "make bindeb-pkg" leaves its package beside the tree. With COPY set to a copy
-# of the tree, that is brought up to date instead; a source file in it is used
-# in place of Debian's.
+# "make bindeb-pkg" leaves its package beside the tree. "debug" is the latest too,
+# with KASAN and lockdep. With COPY set to a copy of the tree, that is brought up
+# to date instead; a source file in it is used in place of Debian's.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=scripts/debian.sh
@@ -26,8 +26,12 @@ ppc64el) goals=(vmlinux modules) configs+=("$top/tests/coverage/power.config") ;
 esac
 suite=trixie version=6.12
 tree=$cache/linux-$version-$guest
-if [ "${2-}" = latest ]; then
-    suite=$latest_suite version=$(latest_version)
+[ -z "${2-}" ] || suite=$latest_suite version=$(latest_version)
+if [ "${2-}" = debug ]; then
+    tree=$cache/linux-$version-$guest-debug
+    configs+=("$top/tests/latest/debug.config")
+    [ "$guest" != arm64 ] || configs+=("$top/tests/latest/debug-arm64.config")
+elif [ "${2-}" = latest ]; then
     tree=$cache/linux-$version-$guest/tree
     configs+=("$top/tests/latest/zboot.config")
     goals=(bindeb-pkg KDEB_PKGVERSION=1 DPKG_FLAGS=-d

@@ -100,6 +100,18 @@ END
     ((!decoded))
 }
 
+show_old_perf() {
+    compile aarch64-linux-gnu walk linux/programs/walk.c -O2 -static
+    guest --cpus 2 --perf "$build/share/tracebed/linux/arm64/image/root/usr/bin/perf" <<'END'
+perf record -q -e cs_etm//u -o walk.data ./walk 1 4 8 0 1 > steps
+END
+    need branches walk
+    sed -n 's/.* step_\(.\) .*/\1/p' walk.txt | tr -d '\n' > decoded
+    printf 'ran:     %s\ndecoded: %s\n' "$(< steps)" "$(< decoded)"
+    need equal "$(wc -c < decoded)" 32
+    ! cmp -s steps decoded
+}
+
 show_two_libraries() {
     local name
     compile aarch64-linux-gnu load findings/two-libraries.c

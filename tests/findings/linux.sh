@@ -158,6 +158,76 @@ END
     ((spoilt))
 }
 
+show_etf_double_free() {
+    guest --cpus 1 --fault external-claim,device=etf <<'END'
+cd /sys/bus/coresight/devices
+echo 1 > tmc_etf0/enable_sink
+echo 1 2> "$OLDPWD/errors" > etm0/enable_source || true
+cat /dev/tmc_etf0 &> /dev/null || true
+dmesg > "$OLDPWD/log"
+END
+    need contains errors 'Device or resource busy'
+    grep -m 1 -E 'WARNING:|BUG:' log && grep -m 1 tmc_read_unprepare_etb log
+}
+
+# Freed memory is filled with "k", unless something else has taken it since.
+show_cti_name() {
+    guest --cpus 1 --append slab_debug=P <<'END'
+names() {
+    cat /sys/bus/coresight/devices/cti_cpu0/triggers*/name
+}
+names > before
+modprobe -r coresight-etm4x
+names > after
+END
+    need contains before '^etm0$'
+    grep -avE '^(cpu0|etm0|[0-9a-f]+\.etm|.*/etm@[0-9a-f]+)$' after | cat -v | grep .
+}
+
+show_catu_leak() {
+    guest --board n1 --cpus 1 --fault external-claim,device=etr <<'END'
+cd /sys/bus/coresight/devices
+cat catu0/mgmt/control > "$OLDPWD/before"
+echo 1 > tmc_etr0/enable_sink
+echo 1 2> "$OLDPWD/errors" > etm0/enable_source || true
+cat catu0/mgmt/control > "$OLDPWD/after"
+END
+    need contains errors 'Device or resource busy'
+    need contains before '^0x0$'
+    grep -H '^0x1$' after
+}
+
+# with_checkers BOARD: Debian's kernels lack lockdep, so "latest" means one built with it.
+with_checkers() {
+    if [[ ${kernel[1]-} != /* ]]; then
+        kernel=(--kernel "$("$top/tests/coverage/kernel.sh" "$1" debug)")
+    fi
+}
+
+show_catu_sleep() {
+    with_checkers juno
+    guest --board n1 --cpus 1 <<'END'
+echo 1 > /sys/bus/coresight/devices/tmc_etr0/enable_sink
+echo 1 > /sys/bus/coresight/devices/etm0/enable_source
+dmesg > log
+END
+    need contains log 'Linux version'
+    grep -m 1 'BUG: sleeping function' log && grep -m 1 catu_enable log
+}
+
+show_etm3_leftover() {
+    compile arm-linux-gnueabihf poke linux/programs/poke.c -O2 -static
+    guest --board tc2 --cpus 1 --append iomem=relaxed <<'END'
+./poke 2201cfb0 c5acce55 2201c018 ff 2201c01c ff
+echo 1 > /sys/bus/coresight/devices/etb0/enable_sink
+echo 1 > /sys/bus/coresight/devices/etm0/enable_source
+./poke 2201c018 '?' 2201c01c '?' > registers
+END
+    echo "ETMTSSCR and ETMTECR2, which both held ff: $(xargs < registers)"
+    need contains registers '^0$'
+    grep -qx ff registers
+}
+
 show_stm_shift() {
     guest --cpus 1 <<'END'
 modprobe stm_p_basic
@@ -263,6 +333,14 @@ END
     need contains cpu-clock forked
     need contains trace_imc fork
     grep -q 'Permission denied' trace_imc
+}
+
+show_replay_lockdep() {
+    with_checkers power10
+    guest --board power10 --cpus 1 <<< 'dmesg > log'
+    need contains log 'Lock dependency validator'
+    grep -m 1 -F 'DEBUG_LOCKS_WARN_ON(lockdep_hardirq_context())' log &&
+        grep -m 1 __replay_soft_interrupts log
 }
 
 show_imc_frequency() {

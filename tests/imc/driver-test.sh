@@ -49,4 +49,9 @@ check "an event starts until then, and is refused afterwards" \
     equal "$(uniq starts | sed '2s/^[^o].*/refused/' | xargs)" 'ok refused'
 check "the driver says that OPAL failed" contains dmesg.txt 'Unable to start the counters'
 check "and survives" lacks dmesg.txt 'WARNING:|BUG:|Oops'
+
+check "a guest's nest microcode is dead" \
+    in_guest start_often --board power10 --cpus 1 --fault dead-microcode
+check "a core's events start all the same" equal "$(uniq starts)" ok
+check "and no driver warns" no_kernel_warning
 finish

@@ -191,6 +191,12 @@ ok 9 - early # SKIP it needs Linux 99.0
 1..9
 # 4 passed, 3 failed, 2 skipped
 END
+# shellcheck disable=SC2016  # The program expands it.
+fake perf arm64 'echo "ok 1 - $TRACEBED_PERF"; echo 1..1'
+check "the tests are given --perf" contains \
+    <(tracebed test --kernel "$tree" --perf perf-build/perf perf) "perf: $own_perf\$"
+check "... which must exist" refused "cannot read 'nope'" test --kernel "$tree" --perf nope
+TRACEBED_PERF=nope check "... and a run takes it from there" refused "cannot read 'nope'" run true
 check "a named test runs alone, and passes" tracebed test --kernel "$tree" good
 
 finish

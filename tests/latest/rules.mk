@@ -3,7 +3,8 @@
 
 TESTS += tests/latest/short-test.sh
 # The shortest come last, so that no core idles for long.
-LATEST_TESTS := $(addprefix tests/latest/,perf-tests-n2.sh own-kernel-test.sh \
+LATEST_TESTS := $(addprefix tests/latest/,checkers-arm64-test.sh \
+	perf-tests-n2.sh checkers-ppc64el-test.sh own-kernel-test.sh \
 	packages-test.sh suite-arm64-test.sh perf-tests-juno.sh \
 	suite-ppc64el-test.sh boards-test.sh suite-armhf-test.sh)
 

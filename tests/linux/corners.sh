@@ -10,10 +10,6 @@ walk_range > range
 
 # In the guest, from here to the first check.
 
-put() {
-    echo "$1" > "/sys/bus/coresight/devices/$2"
-}
-
 get() {
     cat "/sys/bus/coresight/devices/$1"
 }

@@ -35,18 +35,8 @@ recording_with() {
     record "$1-after"
 }
 
-try_sysfs() {
-    local status=0
-    echo 1 > "$devices/tmc_etr0/enable_sink"
-    echo 1 > "$devices/etm1/enable_source" || status=1
-    cat "$devices"/replicator0/mgmt/idfilter[01] | xargs
-    echo 0 > "$devices/etm1/enable_source"
-    echo 0 > "$devices/tmc_etr0/enable_sink"
-    return $status
-}
-
 try_sysfs_twice() {
-    try_sysfs && try_sysfs
+    try_sysfs "$@" && try_sysfs "$@"
 }
 
 sysfs_with() {
@@ -64,6 +54,8 @@ sinks_and_links() {
     recording_with stuck-flush stuck-flush etr
     recording_with slow-ready stuck-ready etr "'polls': 50"
     with_fault stuck-ready stuck-ready etr '' try_sysfs_twice
+    with_fault stuck-link stuck-ready etf '' try_sysfs_twice
+    with_fault stuck-buffer stuck-ready etf '' try_sysfs_twice tmc_etf0
     record stuck-ready-after
     recording_with bus-error bus-error etr
     sysfs_with external-claim external-claim funnel
@@ -85,10 +77,14 @@ trace_units() {
 }
 
 on_juno() {
-    devices=/sys/bus/coresight/devices
     qmp_open
     sinks_and_links
     trace_units
+}
+
+translator() {
+    qmp_open
+    with_fault stuck-catu stuck-ready catu '' try_sysfs_twice
 }
 
 # perf cannot decode a thread's trace from two TRBEs, so all stays on CPU 1. With
@@ -140,6 +136,9 @@ check "stuck-ready: the driver times out" \
     contains stuck-ready.log 'timeout while waiting for TMC to be Ready'
 check "stuck-ready: and cannot enable the sink again" \
     contains stuck-ready.log 'Failed to enable : TMC not ready'
+for case in stuck-link stuck-buffer; do
+    check "$case: nor an ETF" contains $case.log 'Failed to enable ?: TMC (is )?not ready'
+done
 check "bus-error: the driver warns" \
     contains bus-error.log 'WARNING: .*tmc_sync_etr_buf'
 check "bus-error: and keeps no trace" decodes_nothing bus-error
@@ -166,6 +165,10 @@ check "stuck-idle: the driver times out" \
 check "forbidden-etm: there is no trace" decodes_nothing forbidden-etm
 check "forbidden-etm: and the driver says nothing" silent forbidden-etm
 recover overflow {slow,stuck}-idle forbidden-etm
+
+check "a guest's CATU is stuck" in_guest_with_qmp translator --board n1 --cpus 2
+check "the driver times out at two disables, and the enable between them" \
+    equal "$(grep -c 'Timeout while waiting for READY' stuck-catu.log)" 3
 
 check "a guest suffers the trace buffers' faults" \
     in_guest_with_qmp trace_buffers --board n2 --cpus 2

@@ -56,7 +56,8 @@ check "... and is named" is_named __etb_enable_hw coresight_etb10
 cat > log.sh <<'END'
 for line; do echo "<4>$line" > /dev/kmsg; done
 END
-ubsan=('UBSAN: array-index-out-of-bounds in drivers/a.c:1:2' 'Call trace:'
+ubsan=('UBSAN: array-index-out-of-bounds in drivers/a.c:1:2'
+    'hardirqs last  enabled at (7): bystander+0x34/0x54' 'Call trace:'
     ' show_stack+0x20/0x38 (C)' ' dump_stack_lvl+0x60/0x80'
     ' __ubsan_handle_out_of_bounds+0xa0/0xd0' ' culprit.isra.0+0x10/0x80 [a]'
     ' caller+0x10/0x80')

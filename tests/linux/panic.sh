@@ -22,7 +22,15 @@ crash() {
         echo 1 > $devices/etm$cpu/enable_source
     done
     cs-wrap describe "$1.setup"
-    taskset -c 1 sh -c 'taskset -c 0 uname; echo c > /proc/sysrq-trigger'
+    # One process, as on a debug kernel an exit's trace would push uname()'s out.
+    perl -e '
+        my ($sched_setaffinity, $uname, $names) = (122, 160, "\0" x 512);
+        sub move_to { syscall $sched_setaffinity, 0, 8, my $mask = pack "Q", 1 << shift }
+        open my $trigger, ">", "/proc/sysrq-trigger" or die;
+        move_to 0;
+        syscall $uname, $names;
+        move_to 1;
+        syswrite $trigger, "c"'
 }
 
 refuse() {

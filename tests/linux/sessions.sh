@@ -13,10 +13,6 @@ refusal() {
     if "${@:2}" 2> "$1"; then echo "it worked" > "$1"; fi
 }
 
-put() {
-    echo "$1" > "/sys/bus/coresight/devices/$2"
-}
-
 # walk_on CPU NAME SEED
 walk_on() {
     taskset -c "$1" ./walk "$3" 10 1000 > "$2.steps"

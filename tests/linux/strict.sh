@@ -42,6 +42,7 @@ check "... which can abort" exits_with 135 --fault error-response "${gated[@]}"
 
 # Debian's kernel has neither checker, so the command logs their first lines.
 for line in '<4>WARNING: possible circular locking dependency detected' \
+    '<4>[ BUG: Invalid wait context ]' \
     '<3>BUG: KASAN: slab-use-after-free in tmc_read+0x10/0x80'; do
     # shellcheck disable=SC2016  # The guest expands it.
     check "'${line#<?>}' fails it" \

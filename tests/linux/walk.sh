@@ -36,6 +36,23 @@ record_on_cpu1() (
     record_walk "$1" "-e cs_etm/${3:+@$3}/u -C 1" "$2" 3 1000 1
 )
 
+# In the guest. put VALUE DEVICE/FILE
+put() {
+    echo "$1" > "/sys/bus/coresight/devices/$2"
+}
+
+# In the guest. try_sysfs [SINK]: start and stop etm1, and fail if it does not start.
+# It prints the replicator's filters, if there is one.
+try_sysfs() {
+    local status=0 sink=${1:-tmc_etr0}
+    put 1 "$sink/enable_sink"
+    put 1 etm1/enable_source || status=1
+    cat /sys/bus/coresight/devices/replicator0/mgmt/idfilter[01] 2> /dev/null | xargs
+    put 0 etm1/enable_source
+    put 0 "$sink/enable_sink"
+    return $status
+}
+
 # In the guest. sink_at ADDRESS: the name that Linux gave to that sink.
 sink_at() {
     local device

@@ -30,6 +30,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kernel, kernel_free)
 
 /* The environment variable that names @platform's default kernel. */
 char *kernel_variable(const Platform *platform);
+/* Likewise for the guest's perf. */
+#define PERF_VARIABLE "TRACEBED_PERF"
 
 /*
  * Add to @initrd the modules that init must load, and modprobe's index of all.

@@ -17,6 +17,7 @@ int test_main(int argc, char **argv)
 {
     g_autofree char *folder = NULL;
     g_autofree char *board_name = NULL;
+    g_autofree char *perf = NULL;
     gboolean list = false;
     const GOptionEntry entries[] = {
         { "kernel", 0, 0, G_OPTION_ARG_FILENAME, &folder,
@@ -24,6 +25,9 @@ int test_main(int argc, char **argv)
         { "board", 0, 0, G_OPTION_ARG_FILENAME, &board_name,
           "With latest, test this board's guest (default: " DEFAULT_BOARD ")",
           "NAME" },
+        { "perf", 0, 0, G_OPTION_ARG_FILENAME, &perf,
+          "A perf for the guests to use in place of Debian stable's",
+          "FILE|latest" },
         { "list", 0, 0, G_OPTION_ARG_NONE, &list,
           "Name the tests for that kernel, and run none" },
         { NULL }
@@ -66,6 +70,16 @@ int test_main(int argc, char **argv)
 
     variable = kernel_variable(kernel->platform);
     g_setenv(variable, absolute, true);
+    if (is_latest(perf)) {
+        g_setenv(PERF_VARIABLE, LATEST, true);
+    } else if (perf) {
+        g_autofree char *path = realpath(perf, NULL);
+
+        if (!path) {
+            die("cannot read '%s': %m", perf);
+        }
+        g_setenv(PERF_VARIABLE, path, true);
+    }
     g_strv_builder_add_many(args, script, list ? "list" : "run",
                             kernel->platform->guest, kernel->config_path, NULL);
     g_strv_builder_addv(args, (const char **)names);

@@ -130,11 +130,12 @@ static void choose_files(const SoftwareOptions *options, Software *software,
     const Platform *platform = software->platform;
     g_autofree char *variable = kernel_variable(platform);
     const char *kernel = options->kernel ?: g_getenv(variable);
-    const char *perf = is_latest(options->perf) ? NULL : options->perf;
+    const char *chosen_perf = options->perf ?: g_getenv(PERF_VARIABLE);
+    const char *perf = is_latest(chosen_perf) ? NULL : chosen_perf;
     g_autofree char *image = NULL;
     g_autofree char *latest_kernel = NULL;
 
-    if (is_latest(kernel) || is_latest(options->perf)) {
+    if (is_latest(kernel) || is_latest(chosen_perf)) {
         image = latest_image(platform);
         software->root = g_build_filename(image, "root", NULL);
         latest_kernel =

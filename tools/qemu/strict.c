@@ -11,7 +11,7 @@
 /* WARN, lockdep, KASAN and the other checkers, and an oops */
 #define REPORT_START \
     "^(\\[[^]]*\\] ?)*(WARNING: |BUG: |UBSAN: |INFO: trying to register" \
-    "|Internal error: |Oops: )"
+    "|\\[ BUG: |Internal error: |Oops: )"
 #define REPORT_END "---[ end trace"
 #define MAX_REPORT_LINES 80
 
@@ -65,7 +65,9 @@ static void judge_report(const char *line)
     g_autoptr(GRegex) culprit = g_regex_new(CULPRIT, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
 
-    if (g_regex_match(culprit, line, 0, &match)) {
+    /* Lockdep's account of interrupts names bystanders. */
+    if (!strstr(line, "irqs last ") &&
+        g_regex_match(culprit, line, 0, &match)) {
         g_autofree char *function = g_match_info_fetch(match, 0);
 
         strict.may_be_known = false;

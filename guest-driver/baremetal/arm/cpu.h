@@ -44,6 +44,7 @@ typedef void CpuFunction(uintptr_t argument);
 
 NORETURN void cpu_main(void);
 void cpu_entry(void);
+#define PSCI_AFFINITY_INFO 0x84000004
 uintptr_t psci_call(uint32_t function, uintptr_t a, uintptr_t b);
 /* Power @cpu on to run @function. It powers off when that returns. */
 void cpu_start(unsigned cpu, CpuFunction *function, uintptr_t argument);

@@ -8,7 +8,6 @@
 
 #define PSCI_CPU_OFF        0x84000002
 #define PSCI_CPU_ON         0x84000003
-#define PSCI_AFFINITY_INFO  0x84000004
 #define AFFINITY_OFF        1
 
 ALIGNED(16) uint8_t cpu_stacks[MAX_CPUS][STACK_SIZE];

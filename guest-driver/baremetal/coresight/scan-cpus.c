@@ -7,10 +7,8 @@
 #include "coresight/etm3.h"
 #include "coresight/scan.h"
 
-#define PSCI_AFFINITY_INFO  0x84000004
 #define ETMSR_IDLE          BIT(1)
 #define ETMSR_STARTED       BIT(2)
-#define ANY_TRACE_ID        0x10
 
 void scan_on_cpu(unsigned cpu, CpuFunction *function, void *argument)
 {

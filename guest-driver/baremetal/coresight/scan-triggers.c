@@ -15,9 +15,6 @@
 #define DEVTYPE_ETF     0x32
 #define DEVTYPE_STM     0x63
 
-#define V8_FIRST_ETM_SIGNAL 4
-#define V8_ETM_SIGNALS 4
-
 /* A run of signals in an integration register. A list ends with no offset. */
 typedef struct Pins {
     uint16_t offset;

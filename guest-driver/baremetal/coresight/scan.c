@@ -25,7 +25,6 @@
 #define FRAME_MASK      (~(uintptr_t)0xfff)
 #define CLASS_ROM_TABLE 0x1
 #define CLASS_CORESIGHT 0x9
-#define ANY_TRACE_ID    0x10
 
 typedef struct Signal {
     uint16_t offset;

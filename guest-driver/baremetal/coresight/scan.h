@@ -16,6 +16,9 @@
 #define SCAN_MAX_COMPONENTS 128
 #define SCAN_MAX_LINKS 256
 
+/* For a unit that a scan must program, and whose trace nobody reads */
+#define ANY_TRACE_ID 0x10
+
 #define DEVTYPE_FUNNEL      0x12
 #define DEVTYPE_ETM         0x13
 #define DEVTYPE_CTI         0x14

@@ -24,8 +24,6 @@
 #define FFCR_STOP_ON_EVENT  BIT(13)
 
 #define MAX_SIGNALS     32
-/* Armv8 fixes where a trace unit's events and inputs meet its CPU's CTI. */
-#define V8_ETM_SIGNAL_0 4
 
 static bool is_for(FdtNode node, const CsDevice *dev)
 {
@@ -39,10 +37,10 @@ static unsigned find_signal(const CsDevice *cti, const CsDevice *dev,
                             CsSignalType type)
 {
     if (is_for(cti->node, dev) && type == CS_SIGNAL_ETM_EVENT) {
-        return CTIINEN(V8_ETM_SIGNAL_0);
+        return CTIINEN(V8_FIRST_ETM_SIGNAL);
     }
     if (is_for(cti->node, dev) && type == CS_SIGNAL_ETM_INPUT) {
-        return CTIOUTEN(V8_ETM_SIGNAL_0);
+        return CTIOUTEN(V8_FIRST_ETM_SIGNAL);
     }
     FDT_FOR_EACH_CHILD(connection, cti->node) {
         for (int i = 0; is_for(connection, dev) && i < MAX_SIGNALS; i++) {

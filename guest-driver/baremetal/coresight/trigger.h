@@ -12,6 +12,10 @@
 
 #include "coresight/coresight.h"
 
+/* Armv8 fixes where a trace unit's events and inputs meet its CPU's CTI. */
+#define V8_FIRST_ETM_SIGNAL 4
+#define V8_ETM_SIGNALS 4
+
 /* The device tree binding's numbers for kinds of signal */
 typedef enum CsSignalType {
     CS_SIGNAL_ETM_EVENT = 10,
