@@ -60,11 +60,12 @@ soak() {
 }
 
 # QEMU indexes all the code that it has translated, stale or not, until its cache
-# fills. A small cache does so early, and later growth is then a leak.
+# fills. A small cache does so early, and later growth is then a leak. With an arena
+# for each thread, malloc would keep each CPU's own peak of that index.
 run_soak() {
     mkfifo go
-    in_guest soak --qemu-arg={-action,reboot=reset,-accel,'tcg,tb-size=64'} \
-        --qemu-arg={-pidfile,qemu.pid} 0<> go |
+    MALLOC_ARENA_MAX=1 in_guest soak --qemu-arg={-action,reboot=reset} \
+        --qemu-arg={-accel,'tcg,tb-size=64',-pidfile,qemu.pid} 0<> go |
         while read -r _; do
             qemu_memory "$(< qemu.pid)" >> memory
             echo > go
