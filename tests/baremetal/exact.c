@@ -38,6 +38,11 @@ static void take_turns(uintptr_t turns)
         while (__atomic_load_n(&lock_holder, __ATOMIC_ACQUIRE) != self) {
             nap();
         }
+        /* The decoder must not take one CPU's list for the other's code. */
+        if (self < other_cpu[self]) {
+            isb();
+            dsb();
+        }
         isb();
         MARK(MARK_ORDER);
         isb();

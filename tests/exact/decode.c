@@ -6,23 +6,16 @@
 
 #include "decode.h"
 
-#define ID_COUNT 128
-
-typedef struct Tree Tree;
-
-typedef struct Source {
-    Tree *tree;
-    void *opaque;
-    uint32_t max_read;
-} Source;
-
-struct Tree {
+/*
+ * Each unit has a tree to itself. A tree caches code, and a CPU's list has only
+ * the code that it ran, so a shared one would give a CPU another's gaps.
+ */
+typedef struct Tree {
     dcd_tree_handle_t handle;
     const DecodeOps *ops;
-    Source sources[ID_COUNT];   /* by trace ID */
-    void *latest;
+    void *opaque;
     bool cache_is_stale;
-};
+} Tree;
 
 ocsd_trace_protocol_t unit_ocsd_protocol(const Unit *unit)
 {
@@ -36,10 +29,8 @@ static uint32_t on_read(const void *context, const ocsd_vaddr_t address,
                         const uint32_t size, uint8_t *out)
 {
     Tree *tree = (Tree *)context;
-    const Source *source = &tree->sources[id];
 
-    return tree->ops->read_code(source->opaque, address,
-                                MIN(size, source->max_read), out,
+    return tree->ops->read_code(tree->opaque, address, size, out,
                                 &tree->cache_is_stale);
 }
 
@@ -72,16 +63,10 @@ static void on_packet(const void *context, const ocsd_datapath_op_t op,
                       const ocsd_trc_index_t offset, const void *packet,
                       const uint32_t size, const uint8_t *bytes)
 {
-    const Source *source = context;
+    const Tree *tree = context;
 
     if (op == OCSD_OP_DATA) {
-        /* Each CPU has its own code, but Armv7's decoders share the cache. */
-        if (source->tree->latest != source->opaque &&
-            source->tree->ops->element) {
-            empty_cache(source->tree);
-        }
-        source->tree->latest = source->opaque;
-        source->tree->ops->packet(source->opaque, offset, packet, size);
+        tree->ops->packet(tree->opaque, offset, packet, size);
     }
 }
 
@@ -92,15 +77,14 @@ static ocsd_datapath_resp_t on_element(const void *context,
 {
     Tree *tree = (Tree *)context;
 
-    tree->latest = tree->sources[id].opaque;
-    tree->ops->element(tree->latest, element);
+    tree->ops->element(tree->opaque, element);
     if (tree->cache_is_stale) {
         empty_cache(tree);
     }
     return OCSD_RESP_CONT;
 }
 
-static void add_unit(Tree *tree, const Unit *unit, void *opaque)
+static void add_unit(Tree *tree, const Unit *unit)
 {
     const ocsd_etmv3_cfg etm3 = {
         unit->idr1, unit->config, unit->idr0, unit->trace_id,
@@ -133,17 +117,8 @@ static void add_unit(Tree *tree, const Unit *unit, void *opaque)
         [PROTOCOL_ETM4] = { OCSD_BUILTIN_DCD_ETMV4I, &etm4 },
         [PROTOCOL_ETE] = { OCSD_BUILTIN_DCD_ETE, &ete },
     };
-    Source *source = &tree->sources[unit->trace_id % ID_COUNT];
     unsigned char id;
 
-    /*
-     * A CPU's list has only the code that it ran. The decoders for Armv7 share
-     * OpenCSD's cache, so reading ahead would give them another's gaps.
-     */
-    *source = (Source) {
-        tree, opaque,
-        unit_ocsd_protocol(unit) == OCSD_PROTOCOL_ETMV4I ? UINT32_MAX : 4,
-    };
     check(ocsd_dt_create_decoder(tree->handle, decoders[unit->protocol].name,
                                  tree->ops->element ?
                                  OCSD_CREATE_FLG_FULL_DECODER :
@@ -153,27 +128,21 @@ static void add_unit(Tree *tree, const Unit *unit, void *opaque)
     if (unit->protocol != PROTOCOL_ETE) {
         check(ocsd_dt_attach_packet_callback(tree->handle, id,
                                              OCSD_C_API_CB_PKT_MON, on_packet,
-                                             source));
+                                             tree));
     }
 }
 
-/* A tree for the units that may be in chunks like @chunk. */
-static Tree *new_tree(const Capture *capture, const Chunk *chunk,
-                      const DecodeOps *ops, void **opaques)
+static Tree *new_tree(const Unit *unit, bool framed, const DecodeOps *ops,
+                      void *opaque)
 {
     Tree *tree = g_new0(Tree, 1);
 
     tree->ops = ops;
+    tree->opaque = opaque;
     tree->handle = ocsd_create_dcd_tree(
-        chunk->framed ? OCSD_TRC_SRC_FRAME_FORMATTED : OCSD_TRC_SRC_SINGLE,
+        framed ? OCSD_TRC_SRC_FRAME_FORMATTED : OCSD_TRC_SRC_SINGLE,
         OCSD_DFRMTR_FRAME_MEM_ALIGN | OCSD_DFRMTR_RESET_ON_4X_FSYNC);
-    for (unsigned i = 0; i < capture->units->len; i++) {
-        const Unit *unit = &g_array_index(capture->units, Unit, i);
-
-        if (chunk->framed || unit->cpu == chunk->cpu) {
-            add_unit(tree, unit, opaques[i]);
-        }
-    }
+    add_unit(tree, unit);
     if (ops->element) {
         check(ocsd_dt_set_gen_elem_outfn(tree->handle, on_element, tree));
         add_memory(tree);
@@ -198,31 +167,43 @@ static bool decode_chunk(Tree *tree, const Chunk *chunk)
                                 NULL) == OCSD_RESP_CONT;
 }
 
-char *decode(const Capture *capture, const DecodeOps *ops, void **opaques,
-             void **culprit)
+static char *decode_unit(const Capture *capture, const Unit *unit,
+                         const DecodeOps *ops, void *opaque)
 {
-    g_autoptr(GHashTable) trees = g_hash_table_new(NULL, NULL);
+    Tree *trees[2] = { NULL };
 
-    ocsd_def_errlog_init(OCSD_ERR_SEV_ERROR, false);
     for (unsigned i = 0; i < capture->chunks->len; i++) {
         const Chunk *chunk = &g_array_index(capture->chunks, Chunk, i);
-        void *key = GINT_TO_POINTER(chunk->framed ? -1 : chunk->cpu);
-        Tree *tree = g_hash_table_lookup(trees, key);
+        Tree **tree = &trees[chunk->framed];
 
-        if (!tree) {
-            tree = new_tree(capture, chunk, ops, opaques);
-            g_hash_table_insert(trees, key, tree);
+        if (!chunk->framed && chunk->cpu != unit->cpu) {
+            continue;
         }
-        if (!decode_chunk(tree, chunk)) {
+        *tree = *tree ?: new_tree(unit, chunk->framed, ops, opaque);
+        if (!decode_chunk(*tree, chunk)) {
             char text[256] = "";
             ocsd_trc_index_t offset;
             uint8_t id;
 
             ocsd_get_last_err(&offset, &id, text, sizeof(text));
-            *culprit = tree->latest;
             return g_strdup_printf("the decoder gave up in chunk %u: %s", i,
                                    text);
         }
     }
     return NULL;
+}
+
+char *decode(const Capture *capture, const DecodeOps *ops, void **opaques,
+             void **culprit)
+{
+    char *complaint = NULL;
+
+    ocsd_def_errlog_init(OCSD_ERR_SEV_ERROR, false);
+    for (unsigned i = 0; i < capture->units->len && !complaint; i++) {
+        const Unit *unit = &g_array_index(capture->units, Unit, i);
+
+        complaint = decode_unit(capture, unit, ops, opaques[i]);
+        *culprit = opaques[i];
+    }
+    return complaint;
 }

@@ -24,7 +24,7 @@ typedef struct DecodeOps {
 
 /*
  * @opaques has a pointer for each unit. Returns NULL, or the decoder's
- * complaint and, in @culprit, the pointer of the unit that it last heard from.
+ * complaint and, in @culprit, the pointer of the unit that it is about.
  */
 char *decode(const Capture *capture, const DecodeOps *ops, void **opaques,
              void **culprit);
