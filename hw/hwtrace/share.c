@@ -14,6 +14,9 @@
 #define GETATTR_SIZE 0x200
 #define GETATTR_ALL  0x3fff
 
+/* Linux does not cache a file that it opens with this version. */
+#define VERSION_UNCACHED 0
+
 /* In place, a call holds the BQL, so one that waits for the disk may not. */
 bool share_runs_in_place(const V9fsPDU *pdu)
 {
@@ -48,13 +51,28 @@ static void share_find_writers(V9fsState *s, V9fsFidState *fid)
     }
 }
 
+/*
+ * A panic must not lose the end of a log. A file that is made read-only is no
+ * log but a copy, such as perf makes of the kernel, 4 KiB at a time.
+ */
+void share_amend_create(V9fsState *s, uint32_t mode, V9fsQID *qid)
+{
+    if (s->guards_sizes && !s->write_cached && (mode & S_IWUSR)) {
+        qid->version = VERSION_UNCACHED;
+    }
+}
+
 void share_amend_open(V9fsState *s, V9fsFidState *fid, V9fsQID *qid)
 {
-    if (s->guards_sizes && share_is_writer(fid)) {
+    if (!s->guards_sizes) {
+        return;
+    }
+    if (share_is_writer(fid)) {
         share_find_writers(s, fid);
-    } else if (s->write_cached) {
-        /* Linux does not cache version 0, so a reader sees the host's writes */
-        qid->version = 0;
+    }
+    /* A reader must see the host's writes. */
+    if (!s->write_cached || !share_is_writer(fid)) {
+        qid->version = VERSION_UNCACHED;
     }
 }
 

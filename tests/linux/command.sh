@@ -63,7 +63,8 @@ check "a command that is not found" fails 127 "nope: command not found" \
 check "a file that is no program" fails 126 "plain: cannot execute: Permission" \
     "${run[@]}" -- ./plain
 check "a kernel panic" fails 123 "kernel panic while the command ran: sysrq" \
-    "${run[@]}" -- sh -c 'echo c > /proc/sysrq-trigger'
+    "${run[@]}" -- sh -c 'exec 3> log; echo last words >&3; echo c > /proc/sysrq-trigger'
+check "... loses nothing of an open file" contains log '^last words$'
 check "... shows the console's tail" contains err '^  .*sysrq_handle_crash'
 check "a power-off is no success" fails 125 "powered off or reset" \
     "${run[@]}" -- sh -c 'echo o > /proc/sysrq-trigger; sleep 1000'

@@ -17,6 +17,10 @@ use_the_share() {
         for (1 .. 3000) { open A, ">>appended"; print A "$_\n"; close A }'
     kill $!
 
+    seq 100000 > /tmp/original
+    chmod a-w /tmp/original
+    cp /tmp/original read-only
+
     cat replaced > seen
     exec 3< grown 4> open
     cat <&3 >> seen
@@ -38,6 +42,7 @@ kill $! 2> /dev/null
 check "perf's ring reaches its file" contains commands '^ *seq *$'
 check "a file is whole, though stat() races with its writes" cmp written <(seq 3000)
 check "so is one that is appended to" cmp appended <(seq 3000)
+check "so is one that is created read-only" cmp read-only <(seq 100000)
 check "an open file's writes reach the host, and the host's reach the guest" \
     equal "$(paste -sd, seen)" 'short,first,much longer,second,12,13'
 check "the kernel does not complain" no_kernel_warning

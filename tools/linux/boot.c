@@ -15,8 +15,11 @@
  */
 #define KERNEL_ARGS "quiet nokaslr panic=0 cryptomgr.notests"
 
-/* The vCPU that makes a request serves it, so no thread sleeps or is woken. */
-#define SHARE_AT_ONCE "ioeventfd=off,x-in-place=on"
+/*
+ * The vCPU that makes a request serves it, so no thread sleeps or is woken. An
+ * interrupt line answers, as QEMU's GICv3 searches all its LPIs at each MSI.
+ */
+#define SHARE_AT_ONCE "ioeventfd=off,x-in-place=on,vectors=0"
 
 static void add_pci_device(GStrvBuilder *args, const char *device,
                            const char *slot)

@@ -245,20 +245,18 @@ static void set_vm_setting(const char *name, int value)
 }
 
 /*
- * perf record maps its file, which takes cache=mmap. Writes bypass that cache
- * if perf's can. If not, an open file's writes should reach the host before a
- * panic loses them. QEMU must know which, or a stat() could corrupt a file.
+ * perf record maps its file, which takes cache=mmap. QEMU has writes bypass that
+ * cache if perf's can. If not, an open file's writes should reach the host
+ * before a panic loses them.
  */
 static void mount_directory(const char *path, int perf_event)
 {
     const char *options =
-        OPTIONS_9P ",cache=mmap,noxattr,directio,aname=tracebed-direct";
+        format(OPTIONS_9P ",cache=mmap,noxattr,aname=tracebed-%s",
+               can_pin_perf_ring(perf_event) ? "direct" : "write-cached");
 
-    if (!can_pin_perf_ring(perf_event)) {
-        options = OPTIONS_9P ",cache=mmap,noxattr,aname=tracebed-write-cached";
-        set_vm_setting("dirty_expire_centisecs", WRITE_DELAY_CS);
-        set_vm_setting("dirty_writeback_centisecs", WRITE_DELAY_CS);
-    }
+    set_vm_setting("dirty_expire_centisecs", WRITE_DELAY_CS);
+    set_vm_setting("dirty_writeback_centisecs", WRITE_DELAY_CS);
     if (!mount_at(path, WORK_MOUNT_TAG, "9p", 0, options) || chdir(path)) {
         fail("cannot share %s with the guest: %m", path);
     }
