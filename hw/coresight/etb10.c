@@ -62,8 +62,12 @@ static bool etb10_store(CoreSightSink *sink, const uint8_t *frames, size_t size)
 {
     CoreSightETB10 *s = CORESIGHT_ETB10(sink);
 
-    for (size_t i = 0; i < size; i += 4) {
-        memcpy(etb10_next_word(s, &s->write_pointer), frames + i, 4);
+    for (size_t done = 0, part; done < size; done += part) {
+        size_t offset = s->write_pointer * 4;
+
+        part = MIN(size - done, s->ram_size - offset);
+        memcpy(s->ram + offset, frames + done, part);
+        s->write_pointer = (offset + part) % s->ram_size / 4;
         if (!s->write_pointer && !s->full) {
             s->full = true;
             sink_signal(sink, SINK_OUT_FULL);

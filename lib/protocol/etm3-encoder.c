@@ -19,45 +19,73 @@
 #define ATOMS_THEN_N 0x40
 #define MAX_RUN 15
 #define MAX_COUNTED_RUN 7
+#define MAX_WORD_ATOMS 63
 
+static inline uint64_t etm3_reverse_bits(uint64_t x)
+{
+    x = __builtin_bswap64(x);
+    x = (x & 0x0f0f0f0f0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f0f0f0f0f);
+    x = (x & 0x3333333333333333) << 2 | (x >> 2 & 0x3333333333333333);
+    return (x & 0x5555555555555555) << 1 | (x >> 1 & 0x5555555555555555);
+}
+
+/* Write @run executed atoms, and return their last packet, which gets @then. */
+static inline uint8_t *etm3_put_run(uint8_t *out, unsigned run,
+                                    unsigned max_run, uint8_t then)
+{
+    unsigned whole = (run - (run != 0)) / max_run;
+
+    memset(out, PACKET_ATOMS | max_run << 2, MAX_WORD_ATOMS / max_run);
+    out[whole] = PACKET_ATOMS | then | (run - whole * max_run) << 2;
+    return out + whole;
+}
+
+/* The only branch is the loop's, as the host cannot predict the runs. */
 static inline uint8_t *etm3_put_atoms(uint8_t *out, uint64_t word,
                                       unsigned max_run)
 {
-    unsigned count = flow_bit_count(word);
-    /* With the oldest in bit 63. The zeroes that follow them end a run. */
-    uint64_t atoms = word << (63 - count) << 1;
+    unsigned count = flow_bit_count(word), done = 0;
+    /* With the oldest in bit 0 */
+    uint64_t failed = etm3_reverse_bits(~word << (63 - count) << 1);
 
-    /* Straight code and loops, where the host can predict the packets. */
-    while (count > max_run && ~atoms >> (63 - max_run) == 0) {
-        *out++ = PACKET_ATOMS | max_run << 2;
-        atoms <<= max_run;
-        count -= max_run;
-    }
-    while (count) {
-        unsigned run = __builtin_clzll(~atoms | 1ULL << (63 - max_run));
-        unsigned then_n = (run < count) & ~(atoms << run >> 63);
+    for (; failed; failed &= failed - 1) {
+        unsigned next = __builtin_ctzll(failed);
 
-        *out++ = PACKET_ATOMS | run << 2 | then_n * ATOMS_THEN_N;
-        atoms <<= run + then_n;
-        count -= run + then_n;
+        out = etm3_put_run(out, next - done, max_run, ATOMS_THEN_N) + 1;
+        done = next + 1;
     }
-    return out;
+    return etm3_put_run(out, count - done, max_run, 0) + (count != done);
 }
 
-static void etm3_flow(Encoder *e, const FlowEntry *entries, size_t count)
+/* @max_run is a constant, so that nothing is divided. */
+static inline __attribute__((always_inline))
+void etm3_put_entries(Encoder *e, const FlowEntry *entry, const FlowEntry *end,
+                      unsigned max_run)
 {
-    unsigned max_run = e->config.cycle_threshold ? MAX_COUNTED_RUN : MAX_RUN;
-    uint64_t last = e->history[0];
+    uint64_t last = e->history[0], last_bits = v7_address_bits(last);
     uint8_t *out = e->out;
 
-    for (const FlowEntry *entry = entries; entry < entries + count; entry++) {
+    for (; entry < end; entry++) {
         out = etm3_put_atoms(out, entry->atoms, max_run);
         if (entry->flags & FLOW_INDIRECT) {
-            out = v7_put_address(out, &last, entry->target, 1, false);
+            uint64_t bits = v7_address_bits(entry->target);
+
+            out = v7_put_address_bits(out, bits, bits ^ last_bits, false);
+            last = entry->target;
+            last_bits = bits;
         }
     }
     e->history[0] = last;
     e->out = out;
+}
+
+static void etm3_flow(Encoder *e, const FlowEntry *entries, size_t count)
+{
+    if (e->config.cycle_threshold) {
+        etm3_put_entries(e, entries, entries + count, MAX_COUNTED_RUN);
+    } else {
+        etm3_put_entries(e, entries, entries + count, MAX_RUN);
+    }
     e->cycles = 0;
 }
 
@@ -80,11 +108,10 @@ static void etm3_flow_break(Encoder *e, const FlowBreak *brk, bool follow)
 {
     if (brk->kind == FLOW_BREAK_EXCEPTION ||
         v7_state_changed(e, &brk->context)) {
-        e->out = v7_put_address(e->out, &e->history[0], brk->target,
-                                V7_ADDRESS_MAX_BYTES, false);
+        v7_put_address(e, brk->target, V7_ADDRESS_MAX_BYTES, false);
         v7_put_exception_info(e, brk);
     } else if (brk->kind == FLOW_BREAK_RETURN) {
-        e->out = v7_put_address(e->out, &e->history[0], brk->target, 1, false);
+        v7_put_address(e, brk->target, 1, false);
     }
     if (brk->kind == FLOW_BREAK_RETURN) {
         encoder_put(e, V7_PACKET_EXCEPTION_RETURN);

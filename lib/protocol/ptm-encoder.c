@@ -20,6 +20,7 @@
 #define PACKET_ATOMS 0x80
 
 #define MAX_ATOMS 5
+#define TABLE_ATOMS (2 * MAX_ATOMS)
 #define ATOM_NOT_TAKEN 0x02
 #define CYCLES_MORE 0x40
 
@@ -52,21 +53,47 @@ static inline uint8_t ptm_atom_packet(uint64_t atoms, unsigned count)
     return PACKET_ATOMS | (1 << count | (~atoms & ((1 << count) - 1))) << 1;
 }
 
+typedef struct PtmAtomPackets {
+    uint8_t bytes[2];
+    uint16_t size;
+} PtmAtomPackets;
+
+/* By atom word. The host would mispredict whether it takes one or two. */
+static PtmAtomPackets short_atoms[2 << TABLE_ATOMS];
+
+static void __attribute__((constructor)) ptm_make_table(void)
+{
+    for (unsigned atoms = FLOW_EMPTY << 1; atoms < 2 << TABLE_ATOMS; atoms++) {
+        unsigned count = flow_bit_count(atoms);
+        unsigned second = count > MAX_ATOMS ? count - MAX_ATOMS : 0;
+
+        short_atoms[atoms] = (PtmAtomPackets) {
+            .bytes = { ptm_atom_packet(atoms >> second, count - second),
+                       ptm_atom_packet(atoms, second) },
+            .size = second ? 2 : 1,
+        };
+    }
+}
+
 static inline uint8_t *ptm_put_atoms(uint8_t *out, uint64_t atoms)
 {
-    unsigned count = flow_bit_count(atoms);
+    if (atoms >= 2 << TABLE_ATOMS) {
+        unsigned count = flow_bit_count(atoms);
 
-    while (count > MAX_ATOMS) {
-        count -= MAX_ATOMS;
-        *out++ = ptm_atom_packet(atoms >> count, MAX_ATOMS);
+        while (count > TABLE_ATOMS) {
+            count -= TABLE_ATOMS;
+            *out++ = ptm_atom_packet(atoms >> (count + MAX_ATOMS), MAX_ATOMS);
+            *out++ = ptm_atom_packet(atoms >> count, MAX_ATOMS);
+        }
+        atoms = FLOW_EMPTY << count | (atoms & ((1 << count) - 1));
     }
-    *out = ptm_atom_packet(atoms, count);
-    return out + (count != 0);
+    memcpy(out, short_atoms[atoms].bytes, sizeof(short_atoms[atoms].bytes));
+    return out + short_atoms[atoms].size;
 }
 
 static void ptm_put_address(Encoder *e, uint64_t address, unsigned min_size)
 {
-    e->out = v7_put_address(e->out, &e->history[0], address, min_size, true);
+    v7_put_address(e, address, min_size, true);
 }
 
 /* Here an entry is a single waypoint. */
@@ -83,7 +110,7 @@ static void ptm_put_counted_waypoint(Encoder *e, const FlowEntry *entry)
 
 static void ptm_flow(Encoder *e, const FlowEntry *entries, size_t count)
 {
-    uint64_t last = e->history[0];
+    uint64_t last = e->history[0], last_bits = v7_address_bits(last);
     uint8_t *out = e->out;
 
     if (ptm_counts_cycles(e)) {
@@ -92,8 +119,12 @@ static void ptm_flow(Encoder *e, const FlowEntry *entries, size_t count)
     }
     for (const FlowEntry *entry = entries; entry < entries + count; entry++) {
         if (entry->flags & FLOW_INDIRECT) {
+            uint64_t bits = v7_address_bits(entry->target);
+
             out = ptm_put_atoms(out, entry->atoms >> 1);
-            out = v7_put_address(out, &last, entry->target, 1, true);
+            out = v7_put_address_bits(out, bits, bits ^ last_bits, true);
+            last = entry->target;
+            last_bits = bits;
         } else {
             out = ptm_put_atoms(out, entry->atoms);
         }

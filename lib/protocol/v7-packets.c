@@ -49,6 +49,32 @@ static const uint8_t exception_numbers[FLOW_EXCEPTION__MAX] = {
     [FLOW_EXCEPTION_FIQ] = 15,
 };
 
+const V7AddressForm v7_address_forms[2][33] = {
+    {
+        [0 ... 6] = { ~0, 0, 1 },
+        [7 ... 13] = { ~0, 0x80, 2 },
+        [14 ... 20] = { ~0, 0x8080, 3 },
+        [21 ... 27] = { ~0, 0x808080, 4 },
+        [28 ... 32] = { ~0, 0x80808080, 5 },
+    }, {
+        [0 ... 6] = { ~0, 0, 1 },
+        [7 ... 12] = { ~(V7_ADDRESS_EXCEPTION << 8), 0x80, 2 },
+        [13 ... 19] = { ~(V7_ADDRESS_EXCEPTION << 16), 0x8080, 3 },
+        [20 ... 26] = { ~(V7_ADDRESS_EXCEPTION << 24), 0x808080, 4 },
+        [27 ... 32] = { ~0, 0x80808080, 5 },
+    },
+};
+
+void v7_put_address(Encoder *e, uint32_t address, unsigned size, bool flagged)
+{
+    uint64_t bits = v7_address_bits(address);
+    uint64_t changed = bits ^ v7_address_bits(e->history[0]);
+
+    e->out = v7_put_address_bits(e->out, bits, changed | 1ULL << 7 * (size - 1),
+                                 flagged);
+    e->history[0] = address;
+}
+
 static bool v7_is_hyp(const FlowContext *context)
 {
     return context->el == 2;

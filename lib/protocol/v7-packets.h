@@ -20,45 +20,49 @@
 #define V7_ADDRESS_EXCEPTION 0x40
 
 /*
- * Write the low bits of @address as a branch packet of at least @size bytes:
- * enough for all that changed since *@last, or all five if the instruction set
- * did. With @flagged, the last of two to four bytes leaves a bit free for
- * V7_ADDRESS_EXCEPTION. This may scribble on seven bytes past the packet.
+ * The bits of a branch packet, seven to a byte, before they are spread out:
  *
  *     maaaaaa1 maaaaaaa maaaaaaa maaaaaaa 0x001aaa (A32) or 0x01aaaa (T32)
  *
  * Here m says that more follows, and x is V7_ADDRESS_EXCEPTION.
  */
-static inline uint8_t *v7_put_address(uint8_t *out, uint64_t *last,
-                                      uint32_t address, unsigned size,
-                                      bool flagged)
+static inline uint64_t v7_address_bits(uint32_t address)
 {
-    unsigned thumb = address & FLOW_THUMB;
-    uint32_t changed = address ^ *last;
-    uint64_t bits = address >> (2 - thumb);
-    uint32_t changed_bits = changed >> (2 - thumb) |
-                            (changed & FLOW_THUMB) << 31;
-    unsigned needed = 1 + (changed_bits >= 1 << 6) +
-                      (changed_bits >= 1 << (13 - flagged)) +
-                      (changed_bits >= 1 << (20 - flagged)) +
-                      (changed_bits >= 1 << (27 - flagged));
-    uint64_t packet = 1 | (bits & 0x3f) << 1 | (bits >> 6 & 0x7f) << 8 |
-                      (bits >> 13 & 0x7f) << 16 | (bits >> 20 & 0x7f) << 24 |
-                      (bits >> 27 | 0x08 << thumb) << 32;
-    uint64_t last_byte;
-
-    size = size > needed ? size : needed;
-    last_byte = 1ULL << (size - 1) * 8;
-    packet |= 0x80808080 & (last_byte - 1);
-    if (flagged) {
-        packet &= ~(last_byte * V7_ADDRESS_EXCEPTION & ~0xffULL);
-    }
-
-    packet = htole64(packet);
-    memcpy(out, &packet, sizeof(packet));
-    *last = address;
-    return out + size;
+    return (address | 1ULL << 32) >> (~address & FLOW_THUMB) | 1;
 }
+
+typedef struct V7AddressForm {
+    uint32_t kept;              /* of the first four bytes */
+    uint32_t more;
+    uint32_t size;
+} V7AddressForm;
+
+/* By @flagged, as below, and by the highest of those bits that changed. */
+extern const V7AddressForm v7_address_forms[2][33];
+
+/*
+ * Write a branch packet with the low @bits, up to the highest in @changed.
+ * With @flagged, the last of two to four bytes leaves a bit free for
+ * V7_ADDRESS_EXCEPTION. This may scribble on seven bytes past the packet.
+ */
+static inline uint8_t *v7_put_address_bits(uint8_t *out, uint64_t bits,
+                                           uint64_t changed, bool flagged)
+{
+    const V7AddressForm *form =
+        &v7_address_forms[flagged][flow_bit_count(changed | 1)];
+
+    /* Each sum moves the higher groups up by one bit. */
+    bits += bits & ~0x7fULL;
+    bits += bits & ~0x7fffULL;
+    bits += bits & ~0x7fffffULL;
+    bits += bits & ~0x7fffffffULL;
+    bits = htole64((bits & (form->kept | ~0xffffffffULL)) | form->more);
+    memcpy(out, &bits, sizeof(bits));
+    return out + form->size;
+}
+
+/* Likewise for @address, in at least @size bytes. */
+void v7_put_address(Encoder *e, uint32_t address, unsigned size, bool flagged);
 
 /* Whether the Security state or Hyp mode differs from what was last sent. */
 bool v7_state_changed(const Encoder *e, const FlowContext *context);
