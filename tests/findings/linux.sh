@@ -170,6 +170,22 @@ END
     grep -m 1 -E 'WARNING:|BUG:' log && grep -m 1 tmc_read_unprepare_etb log
 }
 
+# The overrun may spoil the console too, so the guest may hang and not panic.
+# shellcheck disable=SC2016  # The guest expands it.
+show_etf_overrun() {
+    tracebed run --timeout 40 "${kernel[@]}" --cpus 1 --append oops=panic \
+        --fault stuck-ready,device=etf -- bash -ec '
+        devices=/sys/bus/coresight/devices
+        echo 1 > $devices/tmc_etf0/enable_sink
+        echo 1 > $devices/etm0/enable_source
+        cat /dev/tmc_etf0 > /dev/null
+        dmesg > log
+        echo 0 > $devices/etm0/enable_source
+        touch stopped' < /dev/null 2> errors
+    need contains log 'Failed to enable: TMC not ready'
+    [ ! -e stopped ] && echo "The guest did not outlive the session:" && tail -n 20 errors
+}
+
 # Freed memory is filled with "k", unless something else has taken it since.
 show_cti_name() {
     guest --cpus 1 --append slab_debug=P <<'END'

@@ -17,7 +17,8 @@ through_sysfs() {
     put 1 "$1/enable_sink"
     put 1 "$unit/enable_source"
     ./walk 1 2 1000 1
-    cat "/dev/$1"
+    # See etf-overrun in docs/findings.md.
+    [ "$1 $fault" = 'tmc_etf0 stuck-ready' ] || cat "/dev/$1"
     put 0 "$unit/enable_source"
     put 0 "$1/enable_sink"
     cat "/dev/$1"
