@@ -20,6 +20,7 @@ static const struct {
     { "run", run_main, "Run a command in a Linux guest" },
     { "shell", shell_main, "Open a shell in a Linux guest" },
     { "perf", perf_main, "Decode a guest's recording with perf on the host" },
+    { "profile", profile_main, "Make a profile for BOLT, LLVM or GCC" },
     { "prune", prune_main, "Remove kept code that no recording here needs" },
     { "boards", boards_main, "List the boards" },
     { "topology", topology_main, "Show a board's trace hardware" },
@@ -54,9 +55,15 @@ static void open_standard_streams(void)
 
 int main(int argc, char **argv)
 {
+    g_autofree char *name = g_path_get_basename(argv[0] ?: "");
+
     open_standard_streams();
     setlocale(LC_CTYPE, "");
 
+    /* For the tools that run perf themselves */
+    if (g_str_equal(name, "perf")) {
+        return perf_main(argc, argv);
+    }
     if (argc < 2) {
         print_usage(stderr);
         return STATUS_FAILURE;

@@ -10,6 +10,7 @@
 int run_main(int argc, char **argv);
 int shell_main(int argc, char **argv);
 int perf_main(int argc, char **argv);
+int profile_main(int argc, char **argv);
 int prune_main(int argc, char **argv);
 int boards_main(int argc, char **argv);
 int topology_main(int argc, char **argv);

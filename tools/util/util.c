@@ -46,8 +46,8 @@ void die(const char *format, ...)
 static bool takes_next_word(const char *word, const GOptionEntry *entries)
 {
     for (; entries && entries->long_name; entries++) {
-        if (g_str_has_prefix(word, "--") &&
-            g_str_equal(word + 2, entries->long_name)) {
+        if (word[1] == '-' ? g_str_equal(word + 2, entries->long_name) :
+                             word[1] == entries->short_name && !word[2]) {
             return entries->arg != G_OPTION_ARG_NONE &&
                    !(entries->flags & G_OPTION_FLAG_OPTIONAL_ARG);
         }
