@@ -16,14 +16,20 @@ umask 022
 DESTDIR=$root PREFIX=/usr "$top/packaging/install.sh" 2> "$stage/log" ||
     die "$(cat "$stage/log")"
 home=$root/usr/lib/tracebed
-# A package goes to other machines, where this path could be anyone's.
-: > "$home/share/tracebed/checkout"
 
 # The guests and perf bring their own libraries. dpkg-shlibdeps wants a source tree.
 mkdir "$stage/debian" "$root/DEBIAN"
 : > "$stage/debian/control"
 libraries=$(cd "$stage" &&
-    dpkg-shlibdeps -O --warnings=0 "$home"/bin/* "$home"/share/tracebed/*.so)
+    dpkg-shlibdeps -O --warnings=0 "$home"/bin/* "$home"/share/tracebed/*.so \
+        "$home/share/tracebed/kit/build/tests/exact-check")
+
+# "latest" builds perf for the guest.
+compilers=''
+for guest in $GUESTS; do
+    triple=$(sed -n 's/.*triple=\([^ ]*\).*/\1/p' "$top/guest-driver/linux/arch/$guest.sh")
+    compilers+="gcc-$triple, "
+done
 
 cat > "$root/usr/share/doc/tracebed/copyright" <<EOF
 tracebed and QEMU are under the GNU General Public License, version 2; see
@@ -41,9 +47,10 @@ Version: $version
 Architecture: $arch
 Maintainer: ${DEBFULLNAME:-Local build} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
-Depends: ${libraries#shlibs:Depends=}, cpp, bzip2, device-tree-compiler
-Recommends: kmod, xz-utils, zstd
-Suggests: libopencsd-bin, gdb-multiarch
+Depends: ${libraries#shlibs:Depends=}, cpp, bzip2, device-tree-compiler,
+ binutils, debian-archive-keyring, kmod, libopencsd-bin, perl, xz-utils
+Recommends: ${compilers}gcc, libc6-dev, bison, flex, make, pkgconf, python3, zstd
+Suggests: autofdo, bolt-19, gdb-multiarch, llvm-19
 Section: devel
 Priority: optional
 Description: QEMU with Arm CoreSight and POWER IMC trace hardware

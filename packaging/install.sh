@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: [DESTDIR=DIR] PREFIX=DIR install.sh [--uninstall]
+# usage: [DESTDIR=DIR] PREFIX=DIR GUESTS=... SUITE_FILES=... install.sh [--uninstall]
 # Install what has been built. It all goes in lib/tracebed, laid out as in
 # build/, so no name clashes with the system's QEMU and the tree can be moved.
 # SPDX-License-Identifier: GPL-2.0-or-later
@@ -28,23 +28,6 @@ public_name() {
 # list_files FOLDER: but for what perf's Python makes as it runs.
 list_files() {
     find "$1" -name __pycache__ -prune -o ! -type d -printf '%P\n'
-}
-
-# Follow the build's links into the cache, but not those inside the images.
-copy_build() {
-    local to=$1 link
-    mkdir -p "$to/bin" "$to/share"
-    (cd "$build/bin" && cp "${programs[@]}" "$to/bin")
-    cp -dR "$build/share/tracebed" "$to/share"
-    while IFS= read -r -d '' link; do
-        rm "$to/share/$link"
-        cp -RH --preserve=links,timestamps "$build/share/$link" "$to/share/$link"
-    done < <(cd "$build/share" && find tracebed -type l -print0)
-
-    list_files "$to" > "$to/$inventory"
-
-    # Debian's packages hold set-ID programs, which must not be so on the host.
-    chmod -R u+w,a+rX,go-w,a-st "$to"
 }
 
 # in_the_way PATH: it is there, if only as a link that dangles.
@@ -93,12 +76,14 @@ install_all() {
     new=$(mktemp -d "$home.XXXXXX") ||
         die "cannot write to $root; use sudo, or another PREFIX"
     trap 'rm -rf "$new"' EXIT
-    copy_build "$(realpath "$new")"
+    "$top/packaging/copy.sh" "$(realpath "$new")"
+    list_files "$new" > "$new/$inventory"
 
     uninstall
     mv "$new" "$home"
     for program in "${programs[@]}"; do
-        ln -s "../lib/tracebed/bin/$program" "$(public_name "$program")"
+        [ ! -e "$home/bin/$program" ] ||
+            ln -s "../lib/tracebed/bin/$program" "$(public_name "$program")"
     done
     "$top/packaging/manual.sh" | install -D -m 644 /dev/stdin "$manual"
     install -D -m 644 "$top/packaging/completion.bash" "$completion"

@@ -2,16 +2,31 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 PREFIX ?= /usr/local
+GUESTS ?= $(GUEST_ARCHES)
 # In the environment, a path needs no quoting.
-export PREFIX DESTDIR
+export PREFIX DESTDIR GUESTS
 
-.PHONY: install uninstall deb
+# What "tracebed test" needs of the build
+SUITE_FILES = build/tests/exact-check $(TEST_BOARDS) \
+	$(filter-out %/tight-loop, \
+		$(filter $(GUESTS:%=build/guest/%/%),$(sort $(CHECK_NEEDS))))
+INSTALLED_EMULATORS = $(if $(filter arm%,$(GUESTS)),qemu-aarch64) \
+	$(if $(filter ppc%,$(GUESTS)),qemu-ppc64)
 
-install: all
-	@packaging/install.sh
+.PHONY: install uninstall deb installed-files
 
-deb: all
-	@packaging/deb.sh
+# Other folders add to those lists later, so they cannot be prerequisites.
+installed-files:
+	$(if $(filter-out $(GUEST_ARCHES),$(or $(GUESTS),none)), \
+		$(error GUESTS takes some of $(GUEST_ARCHES), not '$(GUESTS)'))
+	@$(MAKE) --no-print-directory tracebed $(INSTALLED_EMULATORS) \
+		$(GUESTS:%=guest-%) $(SUITE_FILES)
+
+install: installed-files
+	@SUITE_FILES='$(SUITE_FILES)' packaging/install.sh
+
+deb: installed-files
+	@SUITE_FILES='$(SUITE_FILES)' packaging/deb.sh
 
 uninstall:
 	@packaging/install.sh --uninstall

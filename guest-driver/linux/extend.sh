@@ -22,7 +22,7 @@ use_suite_of() {
 
 # extend_root FROM TO PACKAGE...
 # Make TO a copy of FROM that also has the packages and all that they depend on.
-# The two share their files, so none may be written in place.
+# The two share their files if they can, so none may be written in place.
 extend_root() {
     local from=$1 to=$2 package missing
     shift 2
@@ -38,7 +38,9 @@ extend_root() {
         awk 'NR == FNR { has[$1]; next } $1 == "Inst" && !($2 in has) { print $2 }' \
             "$from/packages.txt" -)
 
-    cp -al "$from/." "$to"
+    # An installation's files are another user's, or on another file system.
+    cp -al "$from/." "$to" 2> /dev/null ||
+        cp -a --no-preserve=ownership --remove-destination "$from/." "$to"
     cp --remove-destination "$from/packages.txt" "$to"
     for package in $missing; do
         unpack_package "$package" "$to"

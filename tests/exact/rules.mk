@@ -1,7 +1,7 @@
 # The judge of exactness: it compares trace with the plugin's list of what ran.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-CHECK_PACKAGES += libopencsd-dev
+BUILD_PACKAGES += libopencsd-dev
 CHECK_NEEDS += build/tests/exact-check
 
 # The checker spends its time in small functions of several files.
@@ -10,7 +10,7 @@ EXACT_CC = $(CC) $(CFLAGS) -flto $(WARNINGS) -Wno-missing-field-initializers \
 EXACT_LIBS = $$(pkg-config --libs glib-2.0) -lopencsd_c_api
 exact-objects = $(patsubst %,build/obj/tests/exact/%.o,$1)
 
-build/obj/tests/exact/%.o: tests/exact/%.c | check-packages
+build/obj/tests/exact/%.o: tests/exact/%.c | build-packages
 	@mkdir -p $(@D)
 	$(EXACT_CC) -MMD -MP -c $< -o $@
 

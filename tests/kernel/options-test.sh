@@ -197,6 +197,55 @@ check "the tests are given --perf" contains \
     <(tracebed test --kernel "$tree" --perf perf-build/perf perf) "perf: $own_perf\$"
 check "... which must exist" refused "cannot read 'nope'" test --kernel "$tree" --perf nope
 TRACEBED_PERF=nope check "... and a run takes it from there" refused "cannot read 'nope'" run true
+
+# Each ends only once the other has begun, and the first ends last.
+for pair in 'first second 1' 'second first 0'; do
+    read -r name other delay <<< "$pair"
+    fake "$name" arm64 "touch '$PWD/$name.began'
+        timeout 30 sh -c 'until [ -e \"\$0\" ]; do sleep 0.1; done' '$PWD/$other.began' &&
+            sleep $delay && echo 'ok 1 - met'; echo 1..1"
+done
+check "tests run side by side, and report in order" equal \
+    "$(tracebed test --kernel "$tree" --jobs 2 first second | head -n 2 | xargs)" \
+    'ok 1 - first: met ok 2 - second: met'
+
+shards() {
+    for shard in 1 2 3; do
+        tracebed test --kernel "$tree" --list --shard $shard/3 good bad short crashes | xargs
+    done | paste -sd,
+}
+
+check "shards share the tests out" equal "$(shards)" 'good crashes,bad,short'
+check "a shard runs only its own" equal \
+    "$(tracebed test --kernel "$tree" --shard 2/2 bad good | head -n 1)" "ok 1 - good: $tree"
+check "an empty one passes" tracebed test --kernel "$tree" --shard 2/2 bad
+check "a shard past the last" refused "K takes a whole number from 1 to 2" \
+    test --kernel "$tree" --shard 3/2
+check "a shard with no count" refused "takes K/N" test --kernel "$tree" --shard 3
+
+junit_outline() {
+    tracebed test --kernel "$tree" --junit junit.xml bad unmet odd > /dev/null
+    python3 -c 'import xml.etree.ElementTree as tree
+for node in tree.parse("junit.xml").iter():
+    print(node.tag, *node.attrib.values(), *(node.text or "").split())'
+}
+
+fake odd arm64 'printf "not ok 1 - <a & \"b\">\n# \001\377 ]]>\n1..1\n"'
+check "JUnit has each result, whatever its text" diff - <(junit_outline) <<END
+testsuites
+testsuite bad 2 1 0
+testcase bad a
+testcase bad b
+failure why
+testsuite unmet 1 0 1
+testcase unmet unmet
+skipped the kernel lacks CONFIG_NO_SUCH_DRIVER
+testsuite odd 1 1 0
+testcase odd <a & "b">
+failure ?? ]]>
+END
+check "its file must be writable" refused "cannot write 'no/junit.xml'" \
+    test --kernel "$tree" --junit no/junit.xml
 check "a named test runs alone, and passes" tracebed test --kernel "$tree" good
 
 finish

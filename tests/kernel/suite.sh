@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# usage: suite.sh list|run GUEST CONFIG [TEST...]
+# usage: suite.sh list|run|one GUEST CONFIG [TEST...]
 # The work of "tracebed test": run the tests that suite.txt has for a guest, or
 # those named, and join their TAP. CONFIG is the kernel's; the environment has
-# the kernel itself.
+# the kernel itself, and may have SUITE_JOBS, SUITE_SHARD (K/N) and SUITE_JUNIT.
 # SPDX-License-Identifier: GPL-2.0-or-later
 set -uo pipefail
 
@@ -32,8 +32,15 @@ for name in "$@"; do
 done
 [ $# -eq 0 ] || names=("$@")
 
+if [[ $action != one && ${SUITE_SHARD-} ]]; then
+    for index in "${!names[@]}"; do
+        ((index % ${SUITE_SHARD#*/} + 1 == ${SUITE_SHARD%/*})) || unset 'names[index]'
+    done
+    names=("${names[@]}")
+fi
+
 if [ "$action" = list ]; then
-    printf '%s\n' "${names[@]}"
+    [ ${#names[@]} -eq 0 ] || printf '%s\n' "${names[@]}"
     exit
 fi
 [ -d "$top/build/guest/$guest/tests" ] ||
@@ -72,15 +79,29 @@ run_test() {
             }' -- -name="$name"
 }
 
-for name in "${names[@]}"; do
-    run_test "$name"
-done | perl -pe '
-    BEGIN { $| = 1 }
-    $failed++ if /^not ok/;
-    $skipped++ if /^ok.*# SKIP/;
-    s/^((not )?ok) /"$1 " . ++$count . " - "/e;
-    END {
-        printf "1..%d\n# %d passed, %d failed, %d skipped\n", $count,
-            $count - $failed - $skipped, $failed, $skipped;
-        $? = $failed ? 1 : 0;
-    }'
+if [ "$action" = one ]; then
+    run_test "$1"
+    exit 0
+fi
+
+# Each test's lines come together and in order, as soon as those before have come.
+run_side_by_side() {
+    local index next=0 ended=()
+    # shellcheck disable=SC2016  # The worker expands it.
+    for index in "${!names[@]}"; do
+        echo "$index ${names[index]}"
+    done | xargs -r -P "${SUITE_JOBS:-1}" -n 2 sh -c '
+        { "$0" one "$1" "$2" "$5" || echo "not ok $5: runs to its end"; } > "$3/$4"
+        echo "$4"' "$0" "$guest" "$config" "$work" |
+        while read -r index; do
+            ended[index]=yes
+            for (( ; next < ${#names[@]}; next++)); do
+                [ "${ended[next]-}" ] || break
+                cat "$work/$next"
+            done
+        done
+}
+
+work=$(mktemp -d) || exit 125
+trap 'rm -rf "$work"' EXIT
+run_side_by_side | "$top/tests/kernel/report.pl"

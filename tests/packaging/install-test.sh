@@ -14,7 +14,10 @@ user=$("${as_user[@]}" id -u)
 build_clone() {
     git clone -q "file://$top" clone && mkdir clone/build &&
         cp "$build/config.sh" clone/build &&
-        make -C clone install deb "PREFIX=$scratch/prefix" && mv clone/build/*.deb tracebed.deb
+        make -C clone install deb "PREFIX=$scratch/prefix" && mv clone/build/*.deb tracebed.deb &&
+        for guest in arm64 armhf ppc64el; do
+            make -C clone install GUESTS=$guest "PREFIX=$scratch/only-$guest" || return
+        done
 }
 
 # dpkg, with a root and a database of its own.
@@ -79,9 +82,30 @@ for prefix in prefix root/usr; do
     check "$prefix: kconfig prints" prints '^CONFIG_CORESIGHT=' as_user $prefix tracebed kconfig
     check "$prefix: the emulator has a name of its own" prints 'powernv9' \
         as_user $prefix tracebed-qemu-system-ppc64 -M powernv9,imc=on -M help
-    check "$prefix: what needs a checkout says so" prints 'needs the source tree' \
-        as_user $prefix tracebed test
 done
+
+# from_package TRACEBED-ARGUMENT...
+from_package() {
+    as_user root/usr tracebed "$@" > out
+}
+
+check "the package adds to a guest" from_package run --timeout 600 --add hello -- hello
+check "... a program that runs" contains out '^Hello, world'
+check "it gets the latest kernel" from_package run --timeout 600 --kernel latest -- uname -r
+check "... which is no stable one" lacks out '^6\.12\.'
+check "it tests that" from_package test --kernel latest --junit junit.xml share exact sysfs-n2
+check "... to the end" contains out '^# [1-9][0-9]+ passed, 0 failed, 0 skipped'
+check "... with JUnit" contains root/usr.home/junit.xml '<testsuite name="exact" .* failures="0"'
+
+for guest in arm64 armhf ppc64el; do
+    check "$guest alone takes at most 350 MiB" within "$(du -sm only-$guest | cut -f1)" 100 350
+done
+install -d -o "$user" only-arm64.home
+cp walk only-arm64.home
+check "and records and decodes" \
+    decodes only-arm64 juno take_steps -e cs_etm//u --per-thread ./walk 1 1 2000
+check "a guest that it lacks is named" prints 'ppc64.* is missing; .* other GUESTS' \
+    as_user only-arm64 tracebed run --board power9 -- true
 
 check "dpkg removes the package" private_dpkg -r tracebed
 check "all of it" finds_none root -path '*tracebed*' ! -path '*.home/*'

@@ -14,21 +14,23 @@ bool is_latest(const char *value)
 
 char *latest_image(const Platform *platform)
 {
-    g_autofree char *script = checkout_path("guest-driver/linux/latest.sh");
+    g_autofree char *script = script_path("guest-driver/linux/latest.sh");
     g_autofree char *stable =
         installed_path("share/tracebed/linux/%s/image", platform->guest);
     const char *argv[] = { script, platform->guest, stable, NULL };
     char *image = program_text(argv);
 
     if (!image) {
-        die("cannot get the latest kernel for the %s guest", platform->guest);
+        die("cannot get the latest kernel for the %s guest, which takes "
+            "Debian's archive and the tools to cross-compile perf",
+            platform->guest);
     }
     return image;
 }
 
 char *latest_host_perf(void)
 {
-    g_autofree char *script = checkout_path("tools/decode/host-perf.sh");
+    g_autofree char *script = script_path("tools/decode/host-perf.sh");
     const char *argv[] = { script, LATEST, NULL };
     char *root = program_text(argv);
 

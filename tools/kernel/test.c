@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,11 +14,62 @@
 #include "tools/subcommands.h"
 #include "tools/util/host.h"
 
+/* Each guest takes a few GiB of memory. */
+#define MOST_JOBS_BY_DEFAULT 8
+#define MAX_JOBS 1024
+#define MAX_SHARDS 1024
+
+static void set_number(const char *variable, unsigned number)
+{
+    g_autofree char *text = g_strdup_printf("%u", number);
+
+    g_setenv(variable, text, true);
+}
+
+static void choose_shard(const char *shard)
+{
+    g_auto(GStrv) parts = g_strsplit(shard, "/", 2);
+    g_autofree char *plain = NULL;
+    unsigned count;
+
+    if (g_strv_length(parts) != 2) {
+        die("--shard takes K/N, as in 1/4, not '%s'", shard);
+    }
+    count = parse_number("--shard's N", parts[1], MAX_SHARDS);
+    plain = g_strdup_printf("%u/%u",
+                            parse_number("--shard's K", parts[0], count), count);
+    g_setenv("SUITE_SHARD", plain, true);
+}
+
+/* A bad path should not wait until the tests have run. */
+static void choose_junit(const char *path)
+{
+    int fd = open(path, O_WRONLY | O_CREAT, 0666);
+
+    if (fd < 0) {
+        die("cannot write '%s': %m", path);
+    }
+    close(fd);
+    g_setenv("SUITE_JUNIT", path, true);
+}
+
+static void choose_perf(const char *perf)
+{
+    g_autofree char *path = is_latest(perf) ? g_strdup(LATEST) :
+                                              realpath(perf, NULL);
+
+    if (!path) {
+        die("cannot read '%s': %m", perf);
+    }
+    g_setenv(PERF_VARIABLE, path, true);
+}
+
 int test_main(int argc, char **argv)
 {
     g_autofree char *folder = NULL;
     g_autofree char *board_name = NULL;
     g_autofree char *perf = NULL;
+    g_autofree char *jobs = NULL, *shard = NULL, *junit = NULL;
     gboolean list = false;
     const GOptionEntry entries[] = {
         { "kernel", 0, 0, G_OPTION_ARG_FILENAME, &folder,
@@ -28,6 +80,13 @@ int test_main(int argc, char **argv)
         { "perf", 0, 0, G_OPTION_ARG_FILENAME, &perf,
           "A perf for the guests to use in place of Debian stable's",
           "FILE|latest" },
+        { "jobs", 0, 0, G_OPTION_ARG_FILENAME, &jobs,
+          "Run this many tests at once (default: one for each core, up to 8)",
+          "N" },
+        { "shard", 0, 0, G_OPTION_ARG_FILENAME, &shard,
+          "Of every N tests, take only the Kth", "K/N" },
+        { "junit", 0, 0, G_OPTION_ARG_FILENAME, &junit,
+          "Also write the results there, as JUnit XML", "FILE" },
         { "list", 0, 0, G_OPTION_ARG_NONE, &list,
           "Name the tests for that kernel, and run none" },
         { NULL }
@@ -37,7 +96,7 @@ int test_main(int argc, char **argv)
         "Run the guest tests, or those named, on a kernel, and print TAP.\n"
         "The exit status is 1 if a test fails, and 125 if none could be run.",
         entries);
-    g_autofree char *script = checkout_path("tests/kernel/suite.sh");
+    g_autofree char *script = script_path("tests/kernel/suite.sh");
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     g_autoptr(Kernel) kernel = NULL;
     g_autofree char *variable = NULL;
@@ -46,6 +105,14 @@ int test_main(int argc, char **argv)
 
     if (!folder) {
         die("'test' needs --kernel DIR; see 'tracebed test --help'");
+    }
+    set_number("SUITE_JOBS", jobs ? parse_number("--jobs", jobs, MAX_JOBS) :
+               MIN(g_get_num_processors(), MOST_JOBS_BY_DEFAULT));
+    if (shard) {
+        choose_shard(shard);
+    }
+    if (perf) {
+        choose_perf(perf);
     }
     board = board_load(board_name ?: DEFAULT_BOARD);
     if (is_latest(folder)) {
@@ -70,15 +137,8 @@ int test_main(int argc, char **argv)
 
     variable = kernel_variable(kernel->platform);
     g_setenv(variable, absolute, true);
-    if (is_latest(perf)) {
-        g_setenv(PERF_VARIABLE, LATEST, true);
-    } else if (perf) {
-        g_autofree char *path = realpath(perf, NULL);
-
-        if (!path) {
-            die("cannot read '%s': %m", perf);
-        }
-        g_setenv(PERF_VARIABLE, path, true);
+    if (junit && !list) {
+        choose_junit(junit);
     }
     g_strv_builder_add_many(args, script, list ? "list" : "run",
                             kernel->platform->guest, kernel->config_path, NULL);

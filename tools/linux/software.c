@@ -102,7 +102,7 @@ static char *add_packages(GStrv packages, const Platform *platform,
                           const char *image)
 {
     g_autofree char *script =
-        checkout_path("guest-driver/linux/add-packages.sh");
+        script_path("guest-driver/linux/add-packages.sh");
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     g_auto(GStrv) argv = NULL;
     char *root;

@@ -67,19 +67,16 @@ char *program_text(const char *const *argv)
     return output ? g_strchomp(as_text(output)) : NULL;
 }
 
-char *checkout_path(const char *name)
+char *script_path(const char *name)
 {
     g_autofree char *note = installed_path("share/tracebed/checkout");
-    g_autofree char *top = read_text(note);
+    g_autofree char *folder = g_path_get_dirname(note);
+    g_autofree char *text = read_text(note);
+    g_autofree char *top = g_canonicalize_filename(text, folder);
     char *path = g_build_filename(top, name, NULL);
 
-    if (!*top) {
-        die("this needs the source tree, which the package leaves out; "
-            "run it from a checkout");
-    }
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        die("this needs the source tree that tracebed was built in, "
-            "but %s is missing", path);
+        die("%s is missing; run make", path);
     }
     return path;
 }

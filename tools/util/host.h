@@ -18,7 +18,7 @@ GBytes *program_output(const char *const *argv);
 /* Likewise, with no white space at the end. */
 char *program_text(const char *const *argv);
 
-/* A file of the source tree that tracebed was built in. */
-char *checkout_path(const char *name);
+/* A script of the source tree, or of the part that an installation has. */
+char *script_path(const char *name);
 
 #endif

@@ -137,7 +137,13 @@ char *installed_path(const char *format, ...)
     top = g_canonicalize_filename("../..", self);
     path = g_build_filename(top, name, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        die("%s is missing; run make", path);
+        g_autofree char *inventory =
+            g_build_filename(top, "share/tracebed/inventory", NULL);
+
+        die("%s is missing; %s", path,
+            g_file_test(inventory, G_FILE_TEST_EXISTS) ?
+            "this installation may have been made for other GUESTS" :
+            "run make");
     }
     return path;
 }

@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# usage: GUESTS=... SUITE_FILES=... copy.sh FOLDER
+# Fill an empty folder with all that tracebed needs for those guests, laid out as in
+# build/. SUITE_FILES are what "tracebed test" needs of the build.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/../scripts/common.sh"
+
+bin=$1/bin
+data=$1/share/tracebed
+kit=$data/kit
+
+# Vendors' device trees, Perl's C headers, and legacy character sets
+unneeded_in_guest=('*/dtbs' '*/perl/*/CORE/*.h' '*/gconv/[!U]*.so' '*/auto/Encode/[CJKT]?')
+# The host's perf finds no Perl module or character set here, and runs no other program.
+unneeded_on_host=('*/share/perl*' '*-linux-*/perl' '*-linux-*/perl-base' '*/gconv'
+    '*/share/man' '*/share/zoneinfo' '*/usr/bin/*' '*/usr/sbin/*' '*/perf.cpython*')
+
+# copy_from_cache LINK EXCLUDED-PATTERN...
+# It keeps its name, from which what is made of it in a user's cache takes its own.
+copy_from_cache() {
+    local link=$1 from name
+    shift
+    from=$(realpath "$build/share/tracebed/$link")
+    name=${from##*/}
+    mkdir -p "$data/debian" "$(dirname "$data/$link")"
+    tar -C "${from%/*}" -c "${@/#/--exclude=}" "$name" |
+        tar -C "$data/debian" -x --no-same-owner
+    ln -sr "$data/debian/$name" "$data/$link"
+}
+
+copy_guest() {
+    local emulator=qemu-system-aarch64
+    [[ $1 == arm* ]] || emulator=qemu-system-ppc64
+    cp "$build/bin/$emulator" "$bin"
+    copy_from_cache "linux/$1/image" "${unneeded_in_guest[@]}"
+    cp -R "$build/share/tracebed/linux/$1"/{bin,initrd} "$data/linux/$1"
+}
+
+# The scripts behind "tracebed test", --add and "latest", as in a checkout.
+copy_kit() {
+    mkdir -p "$kit/build"
+    # shellcheck disable=SC2086  # A list of plain paths.
+    (cd "$top" && cp -R --parents scripts/{common,debian}.sh tools/decode/host-perf.sh \
+        guest-driver/linux/{add-packages.sh,extend.sh,latest.sh,arch} dts/{*.dts,imc} \
+        tests/{*.sh,coverage/counts.sh,kernel/{suite.*,report.pl}} \
+        tests/{exact,imc,kvm,linux}/*.sh tests/linux/{*.txt,sysfs} $SUITE_FILES "$kit")
+    ln -sr "$bin" "${data%/*}" "$kit/build"
+    # shellcheck disable=SC2016  # Each user has a cache.
+    echo 'cache=${XDG_CACHE_HOME:-$HOME/.cache}/tracebed' > "$kit/build/config.sh"
+    printf kit > "$data/checkout"
+}
+
+mkdir -p "$bin" "$data"
+cp "$build/bin/tracebed" "$bin"
+find "$build/share/tracebed" -mindepth 1 -maxdepth 1 ! -name linux ! -name host-perf \
+    -exec cp -R -t "$data" {} +
+copy_from_cache host-perf "${unneeded_on_host[@]}"
+cp "$build/share/tracebed/host-perf/usr/bin/perf" "$data/host-perf/usr/bin"
+for guest in $GUESTS; do
+    copy_guest "$guest"
+done
+copy_kit
+
+# Debian's packages hold set-ID programs, which must not be so on the host.
+chmod -R u+w,a+rX,go-w,a-st "$1"
