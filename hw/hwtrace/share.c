@@ -52,17 +52,12 @@ static void share_find_writers(V9fsState *s, V9fsFidState *fid)
 }
 
 /*
- * A panic must not lose the end of a log. A file that is made read-only is no
- * log but a copy, such as perf makes of the kernel, 4 KiB at a time.
+ * A reader must see the host's writes, and a panic must not lose the end of a
+ * log. A read-only file is no log but a copy, such as perf makes of the kernel
+ * and reads back, 4 KiB at a time.
  */
-void share_amend_create(V9fsState *s, uint32_t mode, V9fsQID *qid)
-{
-    if (s->guards_sizes && !s->write_cached && (mode & S_IWUSR)) {
-        qid->version = VERSION_UNCACHED;
-    }
-}
-
-void share_amend_open(V9fsState *s, V9fsFidState *fid, V9fsQID *qid)
+void share_amend_open(V9fsState *s, V9fsFidState *fid, mode_t mode,
+                      V9fsQID *qid)
 {
     if (!s->guards_sizes) {
         return;
@@ -70,8 +65,7 @@ void share_amend_open(V9fsState *s, V9fsFidState *fid, V9fsQID *qid)
     if (share_is_writer(fid)) {
         share_find_writers(s, fid);
     }
-    /* A reader must see the host's writes. */
-    if (!s->write_cached || !share_is_writer(fid)) {
+    if ((mode & S_IWUSR) && !(s->write_cached && share_is_writer(fid))) {
         qid->version = VERSION_UNCACHED;
     }
 }

@@ -22,9 +22,9 @@ bool share_runs_in_place(const V9fsPDU *pdu);
 
 void share_attach(V9fsState *s, const char *name);
 
-/* Amend the answer to a create, to an open of @fid, or to a getattr. */
-void share_amend_create(V9fsState *s, uint32_t mode, V9fsQID *qid);
-void share_amend_open(V9fsState *s, V9fsFidState *fid, V9fsQID *qid);
+/* Amend the answer to an open or a create of @fid, or to a getattr. */
+void share_amend_open(V9fsState *s, V9fsFidState *fid, mode_t mode,
+                      V9fsQID *qid);
 void share_amend_getattr(V9fsState *s, V9fsFidState *fid, uint64_t request,
                          V9fsStatDotl *answer);
 
