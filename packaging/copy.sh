@@ -35,7 +35,7 @@ copy_guest() {
     [[ $1 == arm* ]] || emulator=qemu-system-ppc64
     cp "$build/bin/$emulator" "$bin"
     copy_from_cache "linux/$1/image" "${unneeded_in_guest[@]}"
-    cp -R "$build/share/tracebed/linux/$1"/{bin,initrd} "$data/linux/$1"
+    cp -R "$build/share/tracebed/linux/$1"/{bin,initrd,kernel} "$data/linux/$1"
 }
 
 # The scripts behind "tracebed test", --add and "latest", as in a checkout.

@@ -37,8 +37,10 @@ $2/image: FORCE | build-packages
 	@$$(call link_to_cache,guest-driver/linux/image.sh $1)
 
 $2/initrd: $2/image build/guest/$1/init $(addprefix $2/bin/,$(GUEST_TOOLS)) \
-		guest-driver/linux/initrd.sh guest-driver/linux/arch/$1.sh \
+		guest-driver/linux/initrd.sh guest-driver/linux/kernel.sh \
+		guest-driver/linux/arch/$1.sh \
 		guest-driver/linux/image.sh $(wildcard guest-driver/linux/etc/*)
+	guest-driver/linux/kernel.sh $2
 	guest-driver/linux/initrd.sh $2 build/guest/$1/init
 
 .SECONDARY: $(addprefix $2/bin/,$(GUEST_TOOLS))

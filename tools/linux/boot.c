@@ -74,7 +74,7 @@ void boot_add_args(GStrvBuilder *args, const Software *software,
     const Platform *platform = software->platform;
     const char *guest = platform->guest;
     g_autofree char *kernel =
-        installed_path("share/tracebed/linux/%s/image/kernel", guest);
+        installed_path("share/tracebed/linux/%s/kernel", guest);
     g_autofree char *root = boot_root(software);
     g_autofree char *initrd =
         installed_path("share/tracebed/linux/%s/initrd", guest);
