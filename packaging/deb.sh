@@ -21,8 +21,7 @@ home=$root/usr/lib/tracebed
 mkdir "$stage/debian" "$root/DEBIAN"
 : > "$stage/debian/control"
 libraries=$(cd "$stage" &&
-    dpkg-shlibdeps -O --warnings=0 "$home"/bin/* "$home"/share/tracebed/*.so \
-        "$home/share/tracebed/kit/build/tests/exact-check")
+    dpkg-shlibdeps -O --warnings=0 "$home"/bin/* "$home"/share/tracebed/*.so)
 
 # "latest" builds perf for the guest.
 compilers=''
@@ -47,9 +46,9 @@ Version: $version
 Architecture: $arch
 Maintainer: ${DEBFULLNAME:-Local build} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
-Depends: ${libraries#shlibs:Depends=}, cpp, bzip2, device-tree-compiler,
- binutils, debian-archive-keyring, kmod, libopencsd-bin, perl, xz-utils
-Recommends: ${compilers}gcc, libc6-dev, bison, flex, make, pkgconf, python3, zstd
+Depends: ${libraries#shlibs:Depends=}, cpp, bzip2, device-tree-compiler
+Recommends: binutils, debian-archive-keyring, kmod, libopencsd-bin, perl, xz-utils,
+ zstd, ${compilers}gcc, libc6-dev, bison, flex, make, pkgconf, python3
 Suggests: autofdo, bolt-19, gdb-multiarch, llvm-19
 Section: devel
 Priority: optional

@@ -219,9 +219,9 @@ check "shards share the tests out" equal "$(shards)" 'good crashes,bad,short'
 check "a shard runs only its own" equal \
     "$(tracebed test --kernel "$tree" --shard 2/2 bad good | head -n 1)" "ok 1 - good: $tree"
 check "an empty one passes" tracebed test --kernel "$tree" --shard 2/2 bad
-check "a shard past the last" refused "K takes a whole number from 1 to 2" \
+check "a shard past the last" refused "--shard's K takes a whole number from 1 to 2" \
     test --kernel "$tree" --shard 3/2
-check "a shard with no count" refused "takes K/N" test --kernel "$tree" --shard 3
+check "a shard with no count" refused "--shard takes K/N" test --kernel "$tree" --shard 3
 
 junit_outline() {
     tracebed test --kernel "$tree" --junit junit.xml bad unmet odd > /dev/null

@@ -13,7 +13,7 @@ if [ "$(id -u)" -eq 0 ]; then
     as_user=(setpriv --reuid 65534 --regid 65534 --clear-groups env "HOME=$scratch/home")
     mkdir -p tree/{bin,share/tracebed/linux/arm64/image}
     cp "$build"/bin/{tracebed,qemu-system-aarch64} tree/bin
-    for part in boards host-perf efi-virtio.rom linux/arm64/{bin,initrd,image/{kernel,root}}; do
+    for part in boards host-perf efi-virtio.rom linux/arm64/{bin,initrd,kernel,image/root}; do
         from=$(realpath "$build/share/tracebed/$part")
         cp -al "$from" "tree/share/tracebed/$part" 2> /dev/null ||
             cp -aT "$from" "tree/share/tracebed/$part"

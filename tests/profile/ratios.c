@@ -35,6 +35,7 @@ static CALLED unsigned flip(unsigned total, unsigned round)
     return total ^ round;
 }
 
+/* volatile, so that the calls stay indirect */
 static Operation *volatile operations[] = { add, add, flip, add };
 
 static CALLED unsigned play(unsigned total, unsigned round)

@@ -30,14 +30,14 @@ static void choose_shard(const char *shard)
 {
     g_auto(GStrv) parts = g_strsplit(shard, "/", 2);
     g_autofree char *plain = NULL;
-    unsigned count;
+    unsigned count, which;
 
     if (g_strv_length(parts) != 2) {
         die("--shard takes K/N, as in 1/4, not '%s'", shard);
     }
     count = parse_number("--shard's N", parts[1], MAX_SHARDS);
-    plain = g_strdup_printf("%u/%u",
-                            parse_number("--shard's K", parts[0], count), count);
+    which = parse_number("--shard's K", parts[0], count);
+    plain = g_strdup_printf("%u/%u", which, count);
     g_setenv("SUITE_SHARD", plain, true);
 }
 

@@ -27,7 +27,7 @@
 typedef struct Counter {
     Counts *counts;
     GArray *segments;           /* the GElf_Phdr of each that has code */
-    char *place;                /* "FILE+0x", or NULL for the kernel */
+    const char *place;          /* "FILE+0x", or NULL for the kernel */
     GHashTable *targets;        /* each CPU's last, by its name */
 } Counter;
 
@@ -225,8 +225,9 @@ Counts *counts_from_recording(const char *recording, const char *program,
     read_segments(&counter, program);
     name = recorded_name(recording, program);
     if (!g_str_equal(name, KERNEL_NAME)) {
-        counter.place = place = g_strconcat(name, "+0x", NULL);
+        place = g_strconcat(name, "+0x", NULL);
     }
+    counter.place = place;
     count_recording(&counter, recording, perf);
     if (!g_hash_table_size(counts->branches)) {
         die("%s has no trace of a branch in '%s'", recording, program);

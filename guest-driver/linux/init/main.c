@@ -245,8 +245,8 @@ static void set_vm_setting(const char *name, int value)
 }
 
 /*
- * perf record maps its file, which takes cache=mmap. QEMU has writes bypass that
- * cache if perf's can. If not, an open file's writes should reach the host
+ * perf record maps its file, which takes cache=mmap. QEMU has writes bypass
+ * that cache if perf's can. If not, an open file's writes should reach the host
  * before a panic loses them.
  */
 static void mount_directory(const char *path, int perf_event)
