@@ -151,7 +151,10 @@ bool arm_trace_awaits_dsb(ARMTracePort *port);
 /* A bit for each register written since the last ISB, exception or return. */
 unsigned arm_trace_buffer_writes_since_sync(ARMTracePort *port);
 
-/* Likewise for the unit's system registers, in bits that those leave free. */
+/*
+ * Likewise for the unit's system registers, in bits that those leave free.
+ * A debugger or another CPU gets none.
+ */
 #define ARM_TRACE_UNIT_SWITCH BIT(5)        /* TRCPRGCTLR */
 #define ARM_TRACE_UNIT_SETTING BIT(7)       /* any other */
 #define ARM_TRACE_UNIT_WRITES (ARM_TRACE_UNIT_SWITCH | ARM_TRACE_UNIT_SETTING)

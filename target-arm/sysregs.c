@@ -102,7 +102,10 @@ static void arm_trace_unit_write(CPUARMState *env, const ARMCPRegInfo *ri,
 
 unsigned arm_trace_unit_writes_since_sync(ARMTracePort *port)
 {
-    return port->client.cpu->env.hwtrace.unsynchronized & ARM_TRACE_UNIT_WRITES;
+    ARMCPU *cpu = port->client.cpu;
+
+    return current_cpu == CPU(cpu) ?
+           cpu->env.hwtrace.unsynchronized & ARM_TRACE_UNIT_WRITES : 0;
 }
 
 static void arm_trace_define_unit_registers(ARMTracePort *port)

@@ -16,7 +16,6 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
-#include "hw/core/cpu.h"
 #include "hw/coresight/etm4.h"
 #include "hw/qdev-properties.h"
 
@@ -185,9 +184,7 @@ static uint8_t etm4_trace_id(CoreSightComponent *c)
 static void etm4_check_synchronized(ETM4State *s, hwaddr offset,
                                     unsigned writes)
 {
-    /* A debugger may read every register. */
-    if (current_cpu &&
-        (arm_trace_unit_writes_since_sync(s->parent_obj.port) & writes)) {
+    if (arm_trace_unit_writes_since_sync(s->parent_obj.port) & writes) {
         coresight_misuse(CORESIGHT_COMPONENT(s), offset, MISUSE_MISSING_ISB);
     }
 }

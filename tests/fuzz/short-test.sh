@@ -54,6 +54,7 @@ check "no race in a flush, savevm or loadvm" replays arm64-races snapshot 3 \
     cpu_hold_run trbe_receive trace_unit_pre_save trace_unit_post_load
 check "no race in a pause on POWER" replays power9-races pause 10 imc_nest_obey imc_counters_post
 check "no race on a running unit's state" replays arm64-races unit-state 20 etm4_save_state
+check "no race on a unit's status" replays arm64-races unit-status 20 trace_unit_poll_idle
 check "no race on an armed fault" replays arm64-races authorization 60 trace_unit_recheck
 check "no race on PDBAR" replays power10-races pdbar 300 imc_counters_post
 check "no race on a shared ring" replays power9-races shared-ring 20 imc_sampler_advance
