@@ -10,7 +10,8 @@ WARNINGS := -std=gnu11 -Wall -Wextra -Werror -Wno-unused-parameter \
 # Debian packages that the host needs.
 BUILD_PACKAGES := gcc libc6-dev bzip2 xz-utils git dpkg-dev pkgconf \
 	debian-archive-keyring ninja-build python3 python3-venv python3-distlib \
-	libglib2.0-dev libfdt-dev libattr1-dev zlib1g-dev device-tree-compiler
+	libglib2.0-dev libfdt-dev libattr1-dev libslirp-dev zlib1g-dev \
+	device-tree-compiler
 CHECK_PACKAGES := perl
 LINT_PACKAGES := perl shellcheck clang-tidy
 

@@ -1,10 +1,6 @@
-# The devices built into qemu-system-aarch64. A short list is a quick build.
+# The devices built into qemu-system-aarch64
+
+include ../tracebed-common.mak
 
 CONFIG_ARM_VIRT=y
 CONFIG_CORESIGHT=y
-CONFIG_VIRTIO_PCI=y
-CONFIG_VIRTIO_9P=y
-CONFIG_VIRTIO_BLK=y
-CONFIG_VIRTIO_NET=y
-CONFIG_VIRTIO_RNG=y
-CONFIG_VIRTIO_SERIAL=y

@@ -1,14 +1,10 @@
-# The devices built into qemu-system-ppc64. A short list is a quick build.
+# The devices built into qemu-system-ppc64
+
+include ../tracebed-common.mak
 
 CONFIG_POWERNV=y
 CONFIG_PNV_IMC=y
 CONFIG_I2C=y
 CONFIG_PCI_BRIDGE=y
-CONFIG_VIRTIO_PCI=y
-CONFIG_VIRTIO_9P=y
-CONFIG_VIRTIO_BLK=y
-CONFIG_VIRTIO_NET=y
-CONFIG_VIRTIO_RNG=y
-CONFIG_VIRTIO_SERIAL=y
 # The IPMI interface refers to it.
 CONFIG_ACPI=y

@@ -42,6 +42,7 @@ options=(
     --with-devices-aarch64=tracebed --with-devices-ppc64=tracebed
     --enable-tcg --enable-fdt=system --enable-plugins
     --enable-virtfs --enable-attr --enable-werror
+    --enable-slirp --enable-vhost-user --enable-vhost-kernel
     --disable-download --disable-install-blobs --disable-debug-info
     "${qemu_options[@]}"
 )
@@ -63,7 +64,7 @@ ninja "$@" 8>&-
 for target in "$@"; do
     [[ $target != qemu-system-* ]] || update_file "$target" "$build/bin/$target"
 done
-for firmware in "$support"/share/qemu/{skiboot.lid,efi-virtio.rom} \
+for firmware in "$support"/share/qemu/{skiboot.lid,efi-{virtio,e1000}.rom} \
     ../qemu-src/pc-bios/pnv-pnor.bin; do
     update_file "$firmware" "$build/share/tracebed/${firmware##*/}"
 done

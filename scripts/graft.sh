@@ -23,6 +23,7 @@ hw/imc              hw/imc
 target-arm          target/arm/hwtrace
 target-ppc          target/ppc/imc
 tests/qtest         tests/qtest/tracebed
+configs/common.mak  configs/devices/tracebed-common.mak
 configs/aarch64.mak configs/devices/aarch64-softmmu/tracebed.mak
 configs/ppc64.mak   configs/devices/ppc64-softmmu/tracebed.mak
 '
@@ -56,6 +57,7 @@ make_stock() {
         rm -rf "$tree" "$build/stock/qemu-build"
         copy_source "$tree"
     fi
+    update_file "$top/configs/common.mak" "$tree/configs/devices/tracebed-common.mak"
     for target in aarch64 ppc64; do
         grep -vE 'CORESIGHT|IMC' "$top/configs/$target.mak" > "$tree/.devices"
         update_file "$tree/.devices" \

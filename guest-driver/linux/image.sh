@@ -92,6 +92,7 @@ make_image() {
     to=$image/root/usr/lib/modules/$release
     copy_modules "$from" "$image/boot/$release" load-order "${boot_modules[@]}"
     copy_modules "$from" "$to" load-order "${trace_modules[@]}"
+    copy_modules "$from" "$to" on-demand virtio_net
     cp "$from"/modules.{order,builtin*} "$to"
     depmod -b "$image/root" "$release"
 

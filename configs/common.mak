@@ -1,0 +1,21 @@
+# The devices of both emulators. A short list is a quick build.
+
+# For the tracebed command
+CONFIG_VIRTIO_PCI=y
+CONFIG_VIRTIO_9P=y
+CONFIG_VIRTIO_BLK=y
+CONFIG_VIRTIO_NET=y
+CONFIG_VIRTIO_RNG=y
+CONFIG_VIRTIO_SERIAL=y
+
+# For the command lines of virtme-ng, tuxrun, syzkaller and libvirt
+CONFIG_VIRTIO_BALLOON=y
+CONFIG_VIRTIO_SCSI=y
+CONFIG_VHOST_USER_FS=y
+CONFIG_VHOST_VSOCK=y
+CONFIG_VHOST_USER_VSOCK=y
+CONFIG_NVME_PCI=y
+CONFIG_E1000_PCI=y
+CONFIG_WDT_IB6300ESB=y
+CONFIG_PVPANIC_PCI=y
+CONFIG_PCIE_PORT=y
