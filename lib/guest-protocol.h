@@ -76,6 +76,7 @@ typedef enum MessageType {
     MSG_ENVIRONMENT,    /* NAME=VALUE */
     MSG_USER,           /* number: the shared files' owner, if that is not 0 */
     MSG_TERMINAL,       /* number: rows << 16 | columns; also on a resize */
+    MSG_NETWORK,        /* bring it up */
     MSG_START,
     MSG_INPUT,          /* empty at the end; one at a time, see INPUT_TAKEN */
     MSG_INTERRUPT,

@@ -18,12 +18,21 @@ download_support() {
     done
 }
 
+# The package also has the firmware in several padded copies.
+download_uefi() {
+    use_debian trixie "$(dpkg --print-architecture)"
+    unpack_package qemu-efi-aarch64 "$1"
+    cp -L "$1/usr/share/qemu-efi-aarch64/QEMU_EFI.fd" "$1"
+    rm -r "${1:?}/usr"
+}
+
 # Builds share one lock: each already uses every core.
 mkdir -p "$cache"
 exec 8> "$cache/build.lock"
 flock -n 8 || { say "Waiting for another QEMU build"; flock 8; }
 
 cached qemu-support download_support
+cached uefi download_uefi
 if [ "$1" = --stock ]; then
     "$top/scripts/graft.sh" "$1"
     build=$build/stock
@@ -65,6 +74,6 @@ for target in "$@"; do
     [[ $target != qemu-system-* ]] || update_file "$target" "$build/bin/$target"
 done
 for firmware in "$support"/share/qemu/{skiboot.lid,efi-{virtio,e1000}.rom} \
-    ../qemu-src/pc-bios/pnv-pnor.bin; do
+    "$cache/uefi/QEMU_EFI.fd" ../qemu-src/pc-bios/pnv-pnor.bin; do
     update_file "$firmware" "$build/share/tracebed/${firmware##*/}"
 done

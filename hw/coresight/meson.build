@@ -27,6 +27,7 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: [fdt, files(
   'trace-unit-vmstate.c',
   'trace-unit.c',
   'trbe.c',
+  'board/acpi.c',
   'board/clocks.c',
   'board/devices.c',
   'board/fdt.c',

@@ -10,6 +10,7 @@
 #include "qapi/error.h"
 #include "qemu/datadir.h"
 #include "exec/address-spaces.h"
+#include "hw/hwtrace/default.h"
 #include "hw/hwtrace/determinism.h"
 #include "system/reset.h"
 #include "core.h"
@@ -151,7 +152,11 @@ static void imc_set_catalog(Object *obj, const char *value, Error **errp)
 
 void pnv_imc_add_properties(ObjectClass *oc)
 {
-    object_class_property_add_bool(oc, "imc", imc_get_enabled, imc_set_enabled);
+    ObjectProperty *imc = object_class_property_add_bool(oc, "imc",
+                                                         imc_get_enabled,
+                                                         imc_set_enabled);
+
+    object_property_set_default_bool(imc, hwtrace_is_on_by_default());
     object_class_property_set_description(oc, "imc",
         "Add the In-Memory Collection counters and trace");
 

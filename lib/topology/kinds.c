@@ -18,35 +18,43 @@ static const TopologyKind kinds[] = {
     },
     [KIND_ETM4] = {
         "etm4", "arm,coresight-etm4x", TOPOLOGY_TRACE_UNIT,
+        .acpi_id = "ARMHC500",
         .outputs = 1, .has_frame = true, .needs_cpu = true,
     },
     [KIND_ETM4_SYSREG] = {
         "etm4-sysreg", "arm,coresight-etm4x-sysreg", TOPOLOGY_TRACE_UNIT,
+        .acpi_id = "ARMHC500",
         .outputs = 1, .needs_cpu = true,
     },
     [KIND_ETE] = {
         "ete", "arm,embedded-trace-extension", TOPOLOGY_TRACE_UNIT,
+        .acpi_id = "ARMHC500",
         .outputs = 1, .needs_cpu = true, .settings = { "input-selectors" },
     },
     [KIND_STM] = {
         "stm", "arm,coresight-stm", TOPOLOGY_SOURCE,
+        .acpi_id = "ARMHC502",
         .outputs = 1, .has_frame = true, .settings = { "channels" },
     },
 
     [KIND_FUNNEL] = {
         "funnel", "arm,coresight-dynamic-funnel", TOPOLOGY_LINK,
+        .acpi_id = "ARMHC9FF",
         .inputs = 8, .outputs = 1, .has_frame = true,
     },
     [KIND_STATIC_FUNNEL] = {
         "static-funnel", "arm,coresight-static-funnel", TOPOLOGY_LINK,
+        .acpi_id = "ARMHC9FE",
         .inputs = 8, .outputs = 1,
     },
     [KIND_REPLICATOR] = {
         "replicator", "arm,coresight-dynamic-replicator", TOPOLOGY_LINK,
+        .acpi_id = "ARMHC98D",
         .inputs = 1, .outputs = 2, .has_frame = true,
     },
     [KIND_STATIC_REPLICATOR] = {
         "static-replicator", "arm,coresight-static-replicator", TOPOLOGY_LINK,
+        .acpi_id = "ARMHC985",
         .inputs = 1, .outputs = 2,
     },
 
@@ -56,20 +64,24 @@ static const TopologyKind kinds[] = {
     },
     [KIND_ETB] = {
         "etb", "arm,coresight-tmc", TOPOLOGY_SINK,
+        .acpi_id = "ARMHC97C",
         .inputs = 1, .has_frame = true, .settings = { "ram-size" },
     },
     [KIND_ETF] = {
         "etf", "arm,coresight-tmc", TOPOLOGY_SINK,
+        .acpi_id = "ARMHC97C",
         .inputs = 1, .outputs = 1, .has_frame = true,
         .settings = { "ram-size" },
     },
     [KIND_ETR] = {
         "etr", "arm,coresight-tmc", TOPOLOGY_SINK,
+        .acpi_id = "ARMHC97C",
         .inputs = 1, .outputs = 1, .has_frame = true,
         .settings = { "scatter-gather" },
     },
     [KIND_TPIU] = {
         "tpiu", "arm,coresight-tpiu", TOPOLOGY_SINK,
+        .acpi_id = "ARMHC979",
         .inputs = 1, .has_frame = true,
     },
     [KIND_TRBE] = {
@@ -79,6 +91,7 @@ static const TopologyKind kinds[] = {
 
     [KIND_CATU] = {
         "catu", "arm,coresight-catu", TOPOLOGY_HELPER,
+        .acpi_id = "ARMHC9CA",
         .inputs = 1, .has_frame = true,
     },
     [KIND_CTI] = {
@@ -87,6 +100,7 @@ static const TopologyKind kinds[] = {
     },
     [KIND_CPU_DEBUG] = {
         "cpu-debug", "arm,coresight-cpu-debug", TOPOLOGY_HELPER,
+        .acpi_id = "ARMHC503",
         .has_frame = true, .needs_cpu = true,
     },
     [KIND_ROM_TABLE] = {

@@ -71,6 +71,7 @@ typedef struct TopologyKind {
     const char *name;
     const char *compatible;
     TopologyRole role;
+    const char *acpi_id;        /* NULL if the DSDT cannot list it */
     unsigned inputs, outputs;
     bool has_frame;             /* It has memory-mapped registers. */
     bool needs_cpu;

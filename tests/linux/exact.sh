@@ -57,7 +57,22 @@ run_plan() {
     titles=() recordings=() verdicts=()
 }
 
-# test_neoverse BOARD
+# test_juno [TRACEBED-RUN-OPTION...]
+# shellcheck disable=SC2120  # They are optional.
+test_juno() {
+    plan "a task that moves between CPUs" \
+        -e cs_etm/@tmc_etr0/u --per-thread -m ,16M ./arm64 migrating 20 25 :: \
+        "${program[@]}" --at-least={instructions=10000000,cpus=2,irqs=1}
+    plan "a whole CPU, kernel included" \
+        -e cs_etm/@tmc_etr0/ -C 1 -m ,32M ./arm64 pinned 10 3 :: \
+        --edges=anywhere --at-least={instructions=1000000,irqs=10,contexts=10}
+    plan "an AArch32 program" \
+        -e cs_etm/@tmc_etr0/u --per-thread -m ,16M ./armhf migrating 10 10 :: \
+        "${program[@]}" --at-least=instructions=1000000
+    run_plan juno --cpus 2 "$@"
+}
+
+# test_neoverse BOARD [TRACEBED-RUN-OPTION...]
 test_neoverse() {
     plan "a task that moves between CPUs" \
         -e cs_etm//u --per-thread -m ,16M ./arm64 migrating 10 10 :: \
@@ -69,5 +84,5 @@ test_neoverse() {
     plan "a whole CPU, kernel at EL2 included" \
         -e cs_etm// -C 1 -m ,32M ./arm64 pinned 10 3 :: \
         --edges=anywhere --at-least={instructions=1000000,irqs=10,contexts=10}
-    run_plan "$1" --board "$1" --cpus 2
+    run_plan "$1" --cpus 2 --board "$@"
 }

@@ -8,7 +8,8 @@ CHECK_NEEDS += $(addprefix build/guest/arm64/,$(LINUX_TEST_PROGRAMS)) \
 CHECK_NEEDS += build/tests/linux/no-namespaces
 CHECK_PACKAGES += binutils bsdutils libopencsd-bin util-linux
 
-TESTS += $(addprefix tests/linux/,command.sh demo.sh host-perf.sh recordings.sh)
+TESTS += $(addprefix tests/linux/,command.sh demo.sh host-perf.sh network.sh \
+	recordings.sh)
 SLOW_TESTS += $(addprefix tests/linux/,juno.sh non-root.sh sessions.sh share.sh sinks.sh \
 	hotplug.sh strobing.sh tc2.sh trbe.sh \
 	perf-tests-juno.sh perf-tests-n1.sh perf-tests-n2.sh)

@@ -14,7 +14,7 @@
 #include "tools/util/util.h"
 
 #define DEFAULT_BOARD "juno"
-#define VIRTIO_DEVICES 4
+#define VIRTIO_DEVICES 5
 
 typedef struct Board Board;
 

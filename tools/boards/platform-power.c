@@ -107,6 +107,7 @@ const Platform platform_power = {
         "bus=pcie,addr=0.1",
         "bus=pcie,addr=0.2",
         "bus=pcie,addr=0.3",
+        "bus=pcie,addr=0.4",
     },
     .add_machine_args = add_powernv_args,
 };

@@ -53,12 +53,14 @@ static void key_add_machine(GByteArray *key, const char *word)
 
 static void key_add_word(GByteArray *key, const char *option, const char *word)
 {
-    if (g_str_equal(option, "-kernel") || g_str_equal(option, "-initrd")) {
+    if (g_str_equal(option, "-kernel") || g_str_equal(option, "-initrd") ||
+        g_str_equal(option, "-bios")) {
         key_add_file(key, word);
     } else if (g_str_equal(option, "-M")) {
         key_add_machine(key, word);
-    } else if (g_str_equal(option, "-chardev")) {
-        /* The guest cannot tell which of our descriptors is behind one. */
+    } else if (g_str_equal(option, "-chardev") ||
+               g_str_equal(option, "-netdev")) {
+        /* The guest cannot tell which descriptor or port is behind one. */
         key_add_text(key, word, ",");
     } else if (g_str_equal(option, "-fsdev")) {
         /* No folder is mounted in a saved boot. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "tools/linux/boot.h"
+#include "tools/linux/network.h"
 
 /*
  * Without KASLR, Linux leaves KPTI off, which TRBE needs. With panic=0 a panic
@@ -79,6 +80,9 @@ void boot_add_args(GStrvBuilder *args, const Software *software,
     g_autofree char *initrd =
         installed_path("share/tracebed/linux/%s/initrd", guest);
 
+    if (software->uefi) {
+        g_strv_builder_add_many(args, "-bios", software->uefi, NULL);
+    }
     g_strv_builder_add_many(args, "-kernel", software->kernel ?: kernel,
                             "-initrd", software->initrd ?: initrd, "-append",
                             NULL);
@@ -93,6 +97,11 @@ void boot_add_args(GStrvBuilder *args, const Software *software,
     if (software->modules) {
         add_share(args, MODULES_MOUNT_TAG, software->modules, false,
                   platform->pci_slots[3]);
+    }
+    if (software->netdev) {
+        g_strv_builder_add_many(args, "-netdev", software->netdev, NULL);
+        add_pci_device(args, "virtio-net-pci,romfile=,netdev=" NETDEV_ID,
+                       platform->pci_slots[4]);
     }
     g_strv_builder_add_many(args, "-serial", "chardev:" CHARDEV_CONSOLE,
                             "-device", "virtserialport,chardev=" CHARDEV_CHANNEL

@@ -166,6 +166,9 @@ static void start_command(Session *s)
     for (char **word = s->options->command; *word; word++) {
         channel_send_text(&s->channel, MSG_ARGUMENT, *word);
     }
+    if (s->options->software->netdev) {
+        channel_send_text(&s->channel, MSG_NETWORK, "");
+    }
     if (s->options->on_terminal) {
         g_autofree char *term = g_strconcat("TERM=", g_getenv("TERM"), NULL);
 

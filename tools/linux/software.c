@@ -15,6 +15,7 @@
 #include "tools/kernel/kernel-image.h"
 #include "tools/kernel/latest.h"
 #include "tools/linux/guest-perf.h"
+#include "tools/linux/network.h"
 #include "tools/linux/software.h"
 #include "tools/qemu/strict.h"
 #include "tools/util/host.h"
@@ -92,6 +93,10 @@ static void set_kernel(const char *path, Software *software,
             platform->guest);
     }
     kconfig_check(kernel->config, path, platform, PURPOSE_USE);
+    /* On arm64 it depends on EFI, and so on the stub that UEFI starts. */
+    if (software->uefi && !kconfig_has(kernel->config, "CONFIG_ACPI")) {
+        die("the kernel in '%s' lacks CONFIG_ACPI, which --acpi needs", path);
+    }
     software->kernel =
         kernel_image_load(kernel->image, platform, kernel->release);
     add_modules(kernel, software, initrd, prefer_late_modules);
@@ -171,6 +176,15 @@ Software *software_new(const SoftwareOptions *options, const Platform *platform,
 
     software->platform = platform;
     software->append = kernel_args(options);
+    if (options->acpi) {
+        if (platform != &platform_arm64) {
+            die("--acpi needs a 64-bit Arm board, such as --board n2");
+        }
+        software->uefi = installed_path("share/tracebed/QEMU_EFI.fd");
+    }
+    if (options->net || options->forwards) {
+        software->netdev = network_backend(options->forwards);
+    }
     choose_files(options, software, for_saved_boot);
     if (options->console_log) {
         check_console_log(options->console_log);
@@ -181,6 +195,7 @@ Software *software_new(const SoftwareOptions *options, const Platform *platform,
 
 void software_free(Software *software)
 {
+    g_free(software->uefi);
     g_free(software->kernel);
     g_free(software->initrd);
     g_free(software->root);
@@ -188,5 +203,6 @@ void software_free(Software *software)
     g_clear_pointer(&software->late_modules, g_byte_array_unref);
     g_free(software->perf);
     g_free(software->append);
+    g_free(software->netdev);
     g_free(software);
 }

@@ -16,10 +16,14 @@ typedef struct SoftwareOptions {
     char *console_log;
     GStrv append;
     GStrv packages;
+    GStrv forwards;
+    gboolean net;
+    gboolean acpi;
 } SoftwareOptions;
 
 typedef struct Software {
     const Platform *platform;
+    char *uefi;                 /* NULL to start the kernel directly */
     char *kernel;               /* NULL for Debian stable's */
     bool is_own_kernel;         /* rather than one of Debian's that we got */
     char *initrd;               /* NULL for the image's */
@@ -28,6 +32,7 @@ typedef struct Software {
     GByteArray *late_modules;   /* for after a saved boot; may be NULL */
     char *perf;                 /* the user's, if initrd has a copy */
     char *append;               /* follows our kernel arguments directly */
+    char *netdev;               /* NULL for no network */
     const char *console_log;    /* may be NULL */
 } Software;
 

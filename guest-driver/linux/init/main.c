@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <linux/perf_event.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "init.h"
@@ -262,6 +264,18 @@ static void mount_directory(const char *path, int perf_event)
     }
 }
 
+static void start_network(void)
+{
+    char *argv[] = { "/etc/network", NULL };
+    int status;
+    pid_t pid;
+
+    if (posix_spawn(&pid, argv[0], NULL, NULL, argv, environ) ||
+        waitpid(pid, &status, 0) < 0 || status) {
+        fail("cannot start the network; the kernel needs CONFIG_VIRTIO_NET");
+    }
+}
+
 static void receive_command(Command *command)
 {
     size_t argc = 0;
@@ -295,6 +309,9 @@ static void receive_command(Command *command)
             break;
         case MSG_USER:
             command->user = message.number;
+            break;
+        case MSG_NETWORK:
+            start_network();
             break;
         case MSG_TERMINAL:
             command->on_terminal = true;

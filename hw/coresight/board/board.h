@@ -7,6 +7,7 @@
 #ifndef HW_CORESIGHT_BOARD_BOARD_H
 #define HW_CORESIGHT_BOARD_BOARD_H
 
+#include "hw/acpi/aml-build.h"
 #include "lib/topology/topology.h"
 
 /* The architecture's recommended interrupt for the TRBE. */
@@ -57,5 +58,11 @@ void coresight_check_memories(const CoreSightSystem *system);
  */
 void coresight_add_fdt_nodes(const CoreSightSystem *system, void *fdt,
                              uint32_t clock, uint32_t ppi_flags);
+
+/* Describe @system in the DSDT's scope @bus, which already has the CPUs. */
+void coresight_add_acpi_devices(const CoreSightSystem *system, Aml *bus);
+
+/* Warn of all that a guest which goes by ACPI is not told. */
+void coresight_warn_of_acpi_gaps(const CoreSightSystem *system);
 
 #endif

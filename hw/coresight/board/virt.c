@@ -9,11 +9,18 @@
 #include "hw/coresight/board/board.h"
 #include "hw/coresight/board/virt.h"
 #include "hw/coresight/trace-unit-types.h"
+#include "hw/hwtrace/default.h"
 #include "qapi/error.h"
 #include "qemu/error-report.h"
 #include "qemu/units.h"
+#include "system/runstate.h"
 #include "system/system.h"
 #include "target/arm/hwtrace/tlb-batch.h"
+
+/* ACPI 6.5 added the TRBE's interrupt to the end of the GICC structure. */
+#define MADT_REVISION_6_5 6
+#define GICC_SIZE_6_4 80
+#define GICC_LENGTH_OFFSET 1
 
 /* There is one machine, and keeping this out of its state spares a patch. */
 static struct {
@@ -160,6 +167,59 @@ void virt_coresight_realize(VirtMachineState *vms)
                             virt_coresight_get_ppi_flags(vms));
 }
 
+/* Only firmware installs tables, and QEMU warns of a large board's size. */
+static bool virt_coresight_is_in_acpi(VirtMachineState *vms)
+{
+    return coresight.system.topology && vms->bootinfo.firmware_loaded;
+}
+
+void virt_coresight_build_dsdt(VirtMachineState *vms, Aml *bus)
+{
+    static bool has_warned;
+
+    if (!virt_coresight_is_in_acpi(vms)) {
+        return;
+    }
+    coresight_add_acpi_devices(&coresight.system, bus);
+    /* The tables are built again if the firmware reads them, as not all do. */
+    if (runstate_is_running() && !has_warned) {
+        has_warned = true;
+        coresight_warn_of_acpi_gaps(&coresight.system);
+    }
+}
+
+static bool virt_coresight_is_in_madt(VirtMachineState *vms)
+{
+    const Topology *topology = coresight.system.topology;
+
+    if (!virt_coresight_is_in_acpi(vms)) {
+        return false;
+    }
+    for (unsigned i = 0; i < topology->nodes->len; i++) {
+        if (topology_is(topology_node(topology, i), KIND_TRBE)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+uint8_t virt_coresight_madt_revision(VirtMachineState *vms, uint8_t plain)
+{
+    return virt_coresight_is_in_madt(vms) ? MADT_REVISION_6_5 : plain;
+}
+
+/* Linux wants the same interrupt of all CPUs, even of those with no TRBE. */
+void virt_coresight_extend_gicc(VirtMachineState *vms, GArray *madt)
+{
+    uint16_t interrupt = GIC_NR_SGIS + TRBE_PPI;
+
+    if (virt_coresight_is_in_madt(vms)) {
+        madt->data[madt->len - GICC_SIZE_6_4 + GICC_LENGTH_OFFSET] +=
+            sizeof(interrupt);
+        build_append_int_noprefix(madt, interrupt, sizeof(interrupt));
+    }
+}
+
 static bool virt_coresight_check_not_built(Error **errp)
 {
     if (phase_check(PHASE_MACHINE_INITIALIZED)) {
@@ -198,6 +258,7 @@ static void virt_coresight_set_file(Object *obj, const char *value,
 
 void virt_coresight_class_init(ObjectClass *oc)
 {
+    coresight.generate = hwtrace_is_on_by_default();
     object_class_property_add_bool(oc, "coresight", virt_coresight_get_generate,
                                    virt_coresight_set_generate);
     object_class_property_set_description(oc, "coresight",

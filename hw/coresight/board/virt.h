@@ -9,6 +9,7 @@
 #ifndef HW_CORESIGHT_BOARD_VIRT_H
 #define HW_CORESIGHT_BOARD_VIRT_H
 
+#include "hw/acpi/aml-build.h"
 #include "hw/arm/virt.h"
 
 void virt_coresight_class_init(ObjectClass *oc);
@@ -18,5 +19,14 @@ void virt_coresight_attach_cpu(VirtMachineState *vms, CPUState *cpu);
 
 /* Call this after creating the GIC, and before the PCIe host. */
 void virt_coresight_realize(VirtMachineState *vms);
+
+/* Call this with the DSDT's scope \_SB, once that has the CPUs. */
+void virt_coresight_build_dsdt(VirtMachineState *vms, Aml *bus);
+
+/* The MADT's revision, if without trace hardware it is @plain. */
+uint8_t virt_coresight_madt_revision(VirtMachineState *vms, uint8_t plain);
+
+/* Call this after adding each GICC structure to @madt. */
+void virt_coresight_extend_gicc(VirtMachineState *vms, GArray *madt);
 
 #endif
