@@ -8,6 +8,7 @@
 . "$(dirname "$0")/../scripts/common.sh"
 
 bin=$1/bin
+drop_in=$1/drop-in
 data=$1/share/tracebed
 kit=$data/kit
 
@@ -31,9 +32,10 @@ copy_from_cache() {
 }
 
 copy_guest() {
-    local emulator=qemu-system-aarch64
-    [[ $1 == arm* ]] || emulator=qemu-system-ppc64
-    cp "$build/bin/$emulator" "$bin"
+    local targets=(aarch64 arm)
+    [[ $1 == arm* ]] || targets=(ppc64 ppc64le)
+    cp "$build/bin/qemu-system-${targets[0]}" "$bin"
+    cp "${targets[@]/#/$build/drop-in/qemu-system-}" "$drop_in"
     copy_from_cache "linux/$1/image" "${unneeded_in_guest[@]}"
     cp -R "$build/share/tracebed/linux/$1"/{bin,initrd,kernel} "$data/linux/$1"
 }
@@ -52,7 +54,7 @@ copy_kit() {
     printf kit > "$data/checkout"
 }
 
-mkdir -p "$bin" "$data"
+mkdir -p "$bin" "$drop_in" "$data"
 cp "$build/bin/tracebed" "$bin"
 find "$build/share/tracebed" -mindepth 1 -maxdepth 1 ! -name linux ! -name host-perf \
     -exec cp -R -t "$data" {} +

@@ -39,8 +39,8 @@ in_the_way() {
 check_ours() {
     local program link added
     if in_the_way "$home" && { [ -L "$home" ] || [ ! -d "$home/share/tracebed/boards" ] ||
-        [ "$(find "$home" -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | xargs)" != \
-        'bin share' ]; }; then
+        [ "$(find "$home" -mindepth 1 -maxdepth 1 ! -name drop-in -printf '%P\n' |
+            sort | xargs)" != 'bin share' ]; }; then
         die "$home is not an installation of tracebed; move it, or use another PREFIX"
     fi
     # Version 0.1.0 wrote no inventory.

@@ -1,0 +1,24 @@
+# A recording in a guest that another tool has started. Source it from bash.
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+
+# shellcheck source=tests/linux/guest.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../linux/guest.sh"
+
+# All that a user changes
+PATH=$build/drop-in:$PATH
+
+# shellcheck disable=SC2034  # It is for the tests.
+distribution=$("$top/tests/other-tools/distribution.sh") || exit
+cp "$build/guest/arm64/tests/topology/collatz" . || exit
+
+# The guest has the program in /tmp/work, and is to run this there.
+# shellcheck disable=SC2034  # It is for the tests.
+record='perf record -e cs_etm//u --per-thread ./collatz'
+mkdir -p root/tmp && ln -s "$scratch" root/tmp/work
+
+# has_every_call: perf.data does.
+has_every_call() {
+    tracebed perf script --symfs root --itrace=c -F ip,addr,sym > calls &&
+        equal "$(grep -c ' main =>.* collatz_steps$' calls)" 1000
+}
