@@ -82,6 +82,9 @@ for prefix in prefix root/usr; do
     check "$prefix: kconfig prints" prints '^CONFIG_CORESIGHT=' as_user $prefix tracebed kconfig
     check "$prefix: the emulator has a name of its own" prints 'powernv9' \
         as_user $prefix tracebed-qemu-system-ppc64 -M powernv9,imc=on -M help
+    check "$prefix: ... and QEMU's, with the trace hardware on" prints '\.etr' \
+        as_user $prefix timeout 60 "../${prefix##*/}/lib/tracebed/drop-in/qemu-system-arm" \
+        -M virt -S -display none -monitor stdio <<< $'info coresight\nquit'
 done
 
 # from_package TRACEBED-ARGUMENT...
@@ -89,6 +92,10 @@ from_package() {
     as_user root/usr tracebed "$@" > out
 }
 
+check "the package boots through UEFI" from_package run --timeout 600 --acpi --net -- \
+    ls /sys/firmware /sys/class/net
+check "... to ACPI" contains out '^acpi$'
+check "... with a network" contains out '^eth0$'
 check "the package adds to a guest" from_package run --timeout 600 --add hello -- hello
 check "... a program that runs" contains out '^Hello, world'
 check "it gets the latest kernel" from_package run --timeout 600 --kernel latest -- uname -r
