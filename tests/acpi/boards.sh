@@ -37,37 +37,44 @@ record_on_acpi() {
     perf record -e cs_etm//u -o ls.data ls
 }
 
-# warned_once_of KIND...: the board's components of those kinds, and no others.
+# warned_once_of COUNT: that many CTIs and ETB10s, and nothing else that has no ID.
 warned_once_of() {
-    equal "$(sed -n 's/.*ACPI has no ID.*them: //p' warnings | tr ' ' '\n' | sort)" \
-        "$(tracebed topology "$board" | grep -oE "\b[0-9a-f]{8}\.($1)\b" | sort -u)"
+    sed -n 's/.*ACPI has no ID.*them: //p' warnings | tr ' ' '\n' > hidden
+    only hidden '^[0-9a-f]{8}\.(cti|etb10)$' &&
+        equal "$(wc -l < hidden) $(sort -u hidden | wc -l)" "$1 $1"
 }
 
 to_warnings() {
     "$@" 2> warnings || { cat warnings; false; }
 }
 
-# test_acpi BOARD [TRACEBED-RUN-OPTION...]
-test_acpi() {
-    local board=$1 name=${1##*/}
-    shift
+# test_tables FUNCTION BOARD HIDDEN-COUNT [TRACEBED-RUN-OPTION...]
+# FUNCTION runs under ACPI, and calls describe_graph.
+test_tables() {
+    local function=$1 board=$2 name=${2##*/} hidden=$3
+    shift 3
     rm -f APIC DSDT
     check "$name: boots by device tree" in_guest describe_graph --board "$board" "$@"
     grep -vE '\b(cti_[a-z]+|etb)@' graph | sort > expected
-    check "$name: ... and finds a graph" contains expected '^et[me]@cpu0 out:0 [a-z_]+@'
+    check "$name: ... and finds a graph" contains expected ' out:0 tmc_et[fr]@[0-9a-f]+$'
 
-    check "$name: records under ACPI" \
-        to_warnings in_guest record_on_acpi --board "$board" --acpi "$@"
+    check "$name: runs under ACPI" to_warnings in_guest "$function" --board "$board" --acpi "$@"
     check "$name: ... with no device tree" contains dmesg.txt 'ACPI: DSDT'
     check "$name: ... and no driver's warning" no_kernel_warning
     check "$name: ... the same graph" diff expected <(sort graph)
     check "$name: ... and no probe left waiting" guest_omits deferred ARMHC
-    check "$name: ... and one warning of each part that it lacks" warned_once_of 'cti|etb'
-    tracebed perf report -i ls.data --stdio > profile 2>&1
-    check "$name: the trace decodes" contains profile ' ls +libc.so.6 +\[\.\] __libc_start_main'
+    check "$name: ... and one warning of each part that it lacks" warned_once_of "$hidden"
 
     check "$name: iasl disassembles the tables without complaint" \
         omits '[Ww]arning|[Ee]rror|Invalid|Incorrect' sh -c 'iasl -d APIC DSDT 2>&1'
     check "$name: ... and marks nothing in them" omits '\*\*\*\*' cat APIC.dsl DSDT.dsl
     check "$name: ... and compiles them again" sh -c 'iasl DSDT.dsl | grep " 0 Errors"'
+}
+
+# test_acpi BOARD HIDDEN-COUNT [TRACEBED-RUN-OPTION...]
+test_acpi() {
+    rm -f ls.data
+    test_tables record_on_acpi "$@"
+    tracebed perf report -i ls.data --stdio > profile 2>&1
+    check "${1##*/}: the trace decodes" contains profile ' ls +libc.so.6 +\[\.\] __libc_start_main'
 }

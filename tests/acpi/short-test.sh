@@ -5,7 +5,7 @@
 # shellcheck source=tests/acpi/boards.sh
 . "$(dirname "$0")/boards.sh"
 
-test_acpi n2 --cpus 2
+test_acpi n2 0 --cpus 2
 check "each CPU has its TRBE" equal "$(grep -c '^trbe@' graph)" 2
 
 for board in tc2 power9; do

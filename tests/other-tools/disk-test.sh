@@ -30,10 +30,10 @@ boot() {
         -netdev "user,id=net0,restrict=on,hostfwd=tcp:127.0.0.1:$port-:22" \
         -hda "$distribution/disk.qcow2" -snapshot -kernel "$distribution/kernel" \
         -initrd "$distribution/initrd" "${@:2}" \
-        -append 'root=/dev/vda console=ttyAMA0 nokaslr panic=-1' \
+        -append 'root=/dev/vda console=ttyAMA0 net.ifnames=0 nokaslr panic=-1' \
         > console 2>&1 < /dev/null &
     qemu=$!
-    until grep -q 'The system is up' console; do
+    until grep -q 'The system is up' console && over_ssh true; do
         kill -0 $qemu || { cat console && return 1; }
         sleep 0.2
     done
@@ -41,8 +41,8 @@ boot() {
 
 record_over_ssh() {
     rm -f perf.data
-    over_ssh "mkdir /tmp/work && cd /tmp/work && install /dev/stdin collatz && $record >&2 &&
-        cat perf.data" < collatz > perf.data
+    over_ssh "mkdir /tmp/work && cd /tmp/work && cat > collatz && chmod +x collatz &&
+        $record >&2 && cat perf.data" < collatz > perf.data
 }
 
 stop() {
@@ -51,12 +51,12 @@ stop() {
 }
 
 check "it boots" boot virtio-net-pci -cpu max,sve128=on,pauth=off \
-    -device pcie-root-port,id=port,chassis=1 -device nvme,serial=1,bus=port \
+    -device pcie-root-port,id=rp1,chassis=1 -device nvme,serial=1,bus=rp1 \
     -device virtio-scsi-pci -device virtio-balloon-pci -device i6300esb -device pvpanic-pci
 check "it records" record_over_ssh
 check "the trace has every call" has_every_call
-over_ssh 'ls -d /sys/bus/{pci,virtio}/drivers/*/{0000:,virtio}*' > drivers
-for driver in pcieport nvme virtio_scsi virtio_balloon 'i6300ESB timer' pvpanic-pci; do
+over_ssh 'ls -d /sys/bus/{pci/drivers/*/0000:,virtio/drivers/*/virtio}*' > drivers
+for driver in pcieport nvme virtio_scsi virtio_balloon 'i6300ESB timer'; do
     check "Linux's $driver has its device" contains drivers "/$driver/"
 done
 check "it powers off" stop

@@ -14,7 +14,7 @@ cp "$build/guest/arm64/tests/topology/collatz" . || exit
 
 # The guest has the program in /tmp/work, and is to run this there.
 # shellcheck disable=SC2034  # It is for the tests.
-record='perf record -e cs_etm//u --per-thread ./collatz'
+record='perf record -e cs_etm//u -o perf.data --per-thread ./collatz'
 mkdir -p root/tmp && ln -s "$scratch" root/tmp/work
 
 # has_every_call: perf.data does.

@@ -244,7 +244,6 @@ static int decode(char **words, const char *board_name, const char *perf)
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     bool decodes = recording && g_strv_contains(decodes_code, words[0]);
     bool archives = g_str_equal(words[0], "archive");
-    g_autoptr(GError) error = NULL;
     g_autofree char *symfs = NULL;
     g_autofree char *copy = NULL;
     g_auto(GStrv) argv = NULL;
@@ -257,10 +256,7 @@ static int decode(char **words, const char *board_name, const char *perf)
         check_whole(recording, path);
     }
     host_perf_choose(args, perf, recording);
-    symfs = g_dir_make_tmp("tracebed-XXXXXX", &error);
-    if (!symfs) {
-        die("%s", error->message);
-    }
+    symfs = temporary_folder();
     lay_out_guest(symfs, platform, boot);
     if (decodes || archives) {
         recording_read_maps(recording);

@@ -112,10 +112,7 @@ static char *make_index(const Kernel *kernel)
     };
     char *index;
 
-    staging = g_dir_make_tmp("tracebed-XXXXXX", &error);
-    if (!staging) {
-        die("%s", error->message);
-    }
+    staging = temporary_folder();
     atexit(remove_staging);
     argv[2] = staging;
     index = g_build_filename(staging, "lib/modules", kernel->release, NULL);

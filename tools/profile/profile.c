@@ -146,19 +146,14 @@ static GBytes *convert(const Optimizer *optimizer, const char *converter,
                        const char *program, GBytes *counts)
 {
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
-    g_autoptr(GError) error = NULL;
     g_autofree char *input = memory_file(counts);
     g_autofree char *absolute = g_canonicalize_filename(program, NULL);
     /* create_gcov leaves a second file beside the profile. */
-    g_autofree char *folder = g_dir_make_tmp("tracebed-XXXXXX", &error);
-    g_autofree char *output = NULL;
+    g_autofree char *folder = temporary_folder();
+    g_autofree char *output = g_build_filename(folder, "profile", NULL);
     g_auto(GStrv) argv = NULL;
     GBytes *profile = NULL;
 
-    if (!folder) {
-        die("%s", error->message);
-    }
-    output = g_build_filename(folder, "profile", NULL);
     g_strv_builder_add(args, converter);
     g_strv_builder_addv(args, (const char **)optimizer->options);
     add_arg(args, "%s%s", optimizer->counts_option, input);

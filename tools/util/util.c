@@ -192,6 +192,17 @@ int lock_folder(const char *path, int flags, int operation)
     return fd;
 }
 
+char *temporary_folder(void)
+{
+    g_autoptr(GError) error = NULL;
+    char *folder = g_dir_make_tmp("tracebed-XXXXXX", &error);
+
+    if (!folder) {
+        die("%s", error->message);
+    }
+    return folder;
+}
+
 static int remove_entry(const char *path, const struct stat *info, int type,
                         struct FTW *position)
 {

@@ -44,6 +44,8 @@ bool copy_file(const char *from, const char *to);
  * descriptor that holds the lock, or -1 with errno set.
  */
 int lock_folder(const char *path, int flags, int operation);
+/* A new folder for remove_tree() to take away. Dies if it cannot be made. */
+char *temporary_folder(void);
 /* Does not follow symbolic links. */
 void remove_tree(const char *path);
 /* Whether @path is @folder or below it. Both are canonical. */
