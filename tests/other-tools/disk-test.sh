@@ -47,7 +47,7 @@ record_over_ssh() {
 
 stop() {
     over_ssh poweroff -f
-    wait $qemu
+    wait "$qemu"
 }
 
 check "it boots" boot virtio-net-pci -cpu max,sve128=on,pauth=off \
