@@ -21,7 +21,8 @@
 
 static ALIGNED(PAGE_SIZE) uint8_t buffer[PAGE_SIZE];
 static const CsDevice *etm, *cti;
-static unsigned aborts;
+/* volatile, as a mere load may raise it */
+static volatile unsigned aborts;
 uint64_t resumed_with;
 
 asm("resume: ldr x1, =resumed_with; str x0, [x1]; b cpu_entry; .ltorg");
