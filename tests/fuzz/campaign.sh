@@ -15,6 +15,7 @@ fuzz() {
     say "Fuzzing $1 for $FUZZ_CPU_SECONDS s of CPU time"
     { time "$top/tests/fuzz/run.sh" "$1" > "$work/log" 2>&1; } 2> "$work/time" || status=$?
     echo $status > "$work/status"
+    [ $status = 0 ] || say "$1 has failed; see $work/log. The others go on"
 }
 
 # row FUZZER RESULT

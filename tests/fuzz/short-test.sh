@@ -38,6 +38,15 @@ fuzz() {
 }
 
 fuzz topology 3000 topology_import topology_limit_cpus
+
+# Version 2 names nodes by path, and this root's name is empty.
+mutates_old_blob() {
+    mkdir old && perl -0777 -pe 'substr($_, 20, 8) = pack "NN", 2, 2' \
+        "$build/fuzz/arm32.dtb" > old/blob &&
+        "$build/fuzz/topology" -seed=1 -runs=100 old 2>&1 | grep '^Done 100 runs'
+}
+check "topology: the mutator bears a blob that libfdt does not" mutates_old_blob
+
 fuzz arm64 3000 etm4_flow etm4_events trbe_receive catu_access etr_enter_page \
     stm_stimulus_write tpiu_store rom_table_read
 fuzz arm32 3000 ptm_flow etm3_flow catu_access etr_enter_page

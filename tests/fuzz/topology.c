@@ -140,8 +140,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size,
     g_autofree void *old = g_memdup2(data, size);
     int node, property;
 
+    /* The version comes first, as an old one can crash fdt_check_full(). */
     if (!g_rand_int_range(rand, 0, 8) || size < sizeof(struct fdt_header) ||
-        fdt_check_full(old, size) || fdt_version(old) < 17 ||
+        fdt_version(old) < 17 || fdt_check_full(old, size) ||
         !fdt_get_name(old, 0, NULL) || fdt_open_into(old, data, max_size)) {
         return LLVMFuzzerMutate(data, size, max_size);
     }
