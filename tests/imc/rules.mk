@@ -12,4 +12,6 @@ TESTS += $(addprefix tests/imc/,firmware-test.sh power9-test.sh power10-test.sh)
 SLOW_TESTS += tests/imc/driver-test.sh tests/imc/topology-test.sh
 
 CHECK_NEEDS += \
-	$(patsubst %.c,build/guest/ppc64el/%,$(wildcard tests/imc/programs/*.c))
+	$(addprefix build/guest/ppc64el/,$(basename $(wildcard tests/imc/programs/*)))
+
+build/guest/ppc64el/tests/imc/programs/counted: GUEST_CFLAGS += -nostdlib
