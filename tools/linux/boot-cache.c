@@ -10,6 +10,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
@@ -184,7 +185,8 @@ BootFile *boot_cache_draft(const char *key)
         return NULL;
     }
     g_mkdir_with_parents(folder, 0777);
-    fd = g_mkstemp(path);
+    /* QEMU inherits it, which a newer GLib's g_mkstemp() would prevent. */
+    fd = mkstemp(path);
     if (fd < 0) {
         return NULL;
     }
