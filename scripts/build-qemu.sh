@@ -51,7 +51,7 @@ options=(
     --with-devices-aarch64=tracebed --with-devices-ppc64=tracebed
     --enable-tcg --enable-fdt=system --enable-plugins
     --enable-virtfs --enable-attr --enable-werror
-    --enable-slirp --enable-vhost-user --enable-vhost-kernel
+    --enable-slirp --enable-vhost-user --enable-vhost-kernel --enable-vhost-net
     --disable-download --disable-install-blobs --disable-debug-info
     "${qemu_options[@]}"
 )
