@@ -19,12 +19,18 @@ check "install refuses a clone" refuses 'lib/tracebed is not an installation'
 check "so does uninstall" refuses 'lib/tracebed is not an installation' --uninstall
 check "which is still there" rmdir $home/.git
 
+install -D /dev/null $home/drop-in/mine
+check "with no inventory, a drop-in folder is the user's" refuses 'is not an installation' --uninstall
+check "... and kept" rm $home/drop-in/mine
+rmdir $home/drop-in
+
 echo mine > prefix/bin/tracebed
 check "a program of the same name is refused" refuses "bin/tracebed is not tracebed's"
 check "... and kept" contains prefix/bin/tracebed mine
 
 ln -sf ../lib/tracebed/bin/tracebed prefix/bin
-echo share/tracebed/boards/juno.dtb > $home/share/tracebed/inventory
+printf '%s\n' share/tracebed/boards/juno.dtb drop-in/qemu > $home/share/tracebed/inventory
+install -D /dev/null $home/drop-in/qemu
 touch $home/share/tracebed/boards/{juno,mine}.dtb
 check "a file added to an installation is refused" refuses "boards/mine.dtb is not tracebed's"
 check "... by uninstall too" refuses "boards/mine.dtb is not tracebed's" --uninstall
