@@ -35,6 +35,12 @@
 #define CORESIGHT_PID_SOC600_ETB 0x000bb9e9
 #define CORESIGHT_PID_SOC600_ETF 0x000bb9ea
 
+/* The top of the ID is the revision. */
+static inline bool coresight_is_soc600_etr(uint64_t pid)
+{
+    return (pid & 0xfffff) == CORESIGHT_PID_SOC600_ETR;
+}
+
 /*
  * One input and the sink triggers.
  *  + property "ram-size" (uint32): bytes, a power of two

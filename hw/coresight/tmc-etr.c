@@ -198,8 +198,7 @@ static void etr_realize(DeviceState *dev, Error **errp)
 {
     CoreSightETR *s = CORESIGHT_ETR(dev);
     CoreSightIdentity *id = &CORESIGHT_COMPONENT(dev)->id;
-    /* The top of the ID is the revision. */
-    bool is_soc600 = extract32(id->pid, 0, 20) == CORESIGHT_PID_SOC600_ETR;
+    bool is_soc600 = coresight_is_soc600_etr(id->pid);
     int address_bits = is_soc600 ? SOC600_ADDRESS_BITS : SOC400_ADDRESS_BITS;
 
     s->parent_obj.keeps_pointers = is_soc600;

@@ -158,6 +158,16 @@ TopologyNode *topology_trace_unit(const Topology *topology, int cpu)
     return NULL;
 }
 
+TopologyNode *topology_first(const Topology *topology, TopologyKindId id)
+{
+    for (unsigned i = 0; i < topology->nodes->len; i++) {
+        if (topology_is(topology_node(topology, i), id)) {
+            return topology_node(topology, i);
+        }
+    }
+    return NULL;
+}
+
 bool topology_add_trbes(Topology *topology, const char *path)
 {
     unsigned count = topology->nodes->len;

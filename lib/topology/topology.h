@@ -218,6 +218,9 @@ static inline bool topology_is(const TopologyNode *node, TopologyKindId id)
 /* The trace unit of CPU number @cpu, or NULL. */
 TopologyNode *topology_trace_unit(const Topology *topology, int cpu);
 
+/* The first node of kind @id, or NULL. */
+TopologyNode *topology_first(const Topology *topology, TopologyKindId id);
+
 uint32_t topology_get_setting(const TopologyNode *node, const char *name,
                               uint32_t otherwise);
 

@@ -7,7 +7,6 @@
 #include "qemu/osdep.h"
 #include "hw/coresight/board/board.h"
 #include "hw/coresight/component-types.h"
-#include "qemu/bitops.h"
 #include "qemu/error-report.h"
 
 #define UUID_PROPERTIES "DAFFD814-6EBA-4D8C-8A91-BC9BBF4AA301"
@@ -129,9 +128,8 @@ static Aml *board_acpi_resources(const TopologyNode *node)
 
 static const char *board_acpi_id(const TopologyNode *node)
 {
-    uint32_t part = extract32(topology_get_setting(node, "pid", 0), 0, 20);
-
-    return topology_is(node, KIND_ETR) && part == CORESIGHT_PID_SOC600_ETR ?
+    return topology_is(node, KIND_ETR) &&
+           coresight_is_soc600_etr(topology_get_setting(node, "pid", 0)) ?
            ID_SOC600_ETR : node->kind->acpi_id;
 }
 

@@ -329,7 +329,7 @@ void coresight_add_fdt_nodes(const CoreSightSystem *system, void *fdt,
     Writer w = {
         fdt, clock, topology->gates_clocks, phandles, memory_phandles
     };
-    const TopologyNode *trbe = NULL;
+    const TopologyNode *trbe = topology_first(topology, KIND_TRBE);
 
     for (unsigned i = topology->memories->len; i-- > 0;) {
         if (system->memories[i].size) {
@@ -346,9 +346,7 @@ void coresight_add_fdt_nodes(const CoreSightSystem *system, void *fdt,
     for (unsigned i = topology->nodes->len; i-- > 0;) {
         const TopologyNode *node = topology_node(topology, i);
 
-        if (topology_is(node, KIND_TRBE)) {
-            trbe = node;
-        } else if (node->kind->compatible) {
+        if (node->kind->compatible && !topology_is(node, KIND_TRBE)) {
             board_fdt_add_component(&w, node);
         }
     }

@@ -190,17 +190,8 @@ void virt_coresight_build_dsdt(VirtMachineState *vms, Aml *bus)
 
 static bool virt_coresight_is_in_madt(VirtMachineState *vms)
 {
-    const Topology *topology = coresight.system.topology;
-
-    if (!virt_coresight_is_in_acpi(vms)) {
-        return false;
-    }
-    for (unsigned i = 0; i < topology->nodes->len; i++) {
-        if (topology_is(topology_node(topology, i), KIND_TRBE)) {
-            return true;
-        }
-    }
-    return false;
+    return virt_coresight_is_in_acpi(vms) &&
+           topology_first(coresight.system.topology, KIND_TRBE);
 }
 
 uint8_t virt_coresight_madt_revision(VirtMachineState *vms, uint8_t plain)
