@@ -5,32 +5,8 @@
 
 # shellcheck source=tests/linux/guest.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../linux/guest.sh"
-
-# identity FOLDER: its kind, then its CPU or address, as numbers follow the probes.
-identity() {
-    local device parent place
-    device=$(realpath "$1") parent=${device%/*} parent=${parent##*/}
-    if [ -e "$1/cpu" ]; then
-        place=cpu$(< "$1/cpu")
-    else
-        place=$(sed -n "s/^ *\([0-9a-f]*\)-.* : $parent\( .*\)\?$/\1/p" /proc/iomem)
-    fi
-    device=${device##*/}
-    echo "${device%%[0-9]*}@${place%%$'\n'*}"
-}
-
-describe_graph() {
-    local device link name
-    for device in /sys/bus/coresight/devices/*; do
-        name=$(identity "$device")
-        echo "$name"
-        for link in "$device"/connections/{in,out}:*; do
-            [ ! -e "$link" ] || echo "$name ${link##*/} $(identity "$link")"
-        done
-    done > graph
-    [ ! -d /sys/firmware/acpi ] || cp /sys/firmware/acpi/tables/{APIC,DSDT} .
-    cat /sys/kernel/debug/devices_deferred > deferred
-}
+# shellcheck source=tests/acpi/graph.sh
+. "$top/tests/acpi/graph.sh"
 
 record_on_acpi() {
     describe_graph
@@ -54,14 +30,11 @@ test_tables() {
     local function=$1 board=$2 name=${2##*/} hidden=$3
     shift 3
     rm -f APIC DSDT
-    check "$name: boots by device tree" in_guest describe_graph --board "$board" "$@"
-    grep -vE '\b(cti_[a-z]+|etb)@' graph | sort > expected
-    check "$name: ... and finds a graph" contains expected ' out:0 tmc_et[fr]@[0-9a-f]+$'
+    expect_graph "$board" "$@"
 
     check "$name: runs under ACPI" to_warnings in_guest "$function" --board "$board" --acpi "$@"
-    check "$name: ... with no device tree" contains dmesg.txt 'ACPI: DSDT'
+    check_graph "$name"
     check "$name: ... and no driver's warning" no_kernel_warning
-    check "$name: ... the same graph" diff expected <(sort graph)
     check "$name: ... and no probe left waiting" guest_omits deferred ARMHC
     check "$name: ... and one warning of each part that it lacks" warned_once_of "$hidden"
 

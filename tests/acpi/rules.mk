@@ -3,4 +3,4 @@
 
 CHECK_PACKAGES += acpica-tools
 TESTS += tests/acpi/short-test.sh
-SLOW_TESTS += tests/acpi/boards-test.sh tests/acpi/exact-test.sh
+SLOW_TESTS += $(addprefix tests/acpi/,boards-test.sh emulator-test.sh exact-test.sh)

@@ -11,7 +11,7 @@ PATH=$("$top/tests/other-tools/virtme-ng.sh"):$PATH:/usr/sbin || exit
 run_vng() {
     true | HOME=$scratch timeout "$guest_timeout" vng --arch arm64 \
         --root "$distribution/root" --run "$(realpath "$distribution/kernel")" \
-        --cpus 2 --rwdir "/tmp/work=$scratch" "$@" 2>&1 | cat > output
+        --cpus 2 --rwdir /tmp/work=. "$@" 2>&1 | cat > output
     local status=$?
     cat output
     return $status

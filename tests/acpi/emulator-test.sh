@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Each 64-bit board with no tracebed command: the emulator, UEFI and a distribution.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/other-tools/disk.sh
+. "$(dirname "$0")/../other-tools/disk.sh"
+# shellcheck source=tests/acpi/graph.sh
+. "$top/tests/acpi/graph.sh"
+
+describe_over_ssh() {
+    rm -f graph firmware
+    {
+        declare -f identity describe_graph
+        echo 'mount -t debugfs none /sys/kernel/debug && describe_graph && tar -c graph firmware'
+    } | over_ssh bash | tar -xm
+}
+
+# test_emulator BOARD CPU-TYPE CPU-COUNT
+test_emulator() {
+    expect_graph "$1" --cpus "$3"
+    check "$1: boots under UEFI" boot virtio-net-pci -bios QEMU_EFI.fd -cpu "$2" -smp "$3" \
+        -machine "coresight-topology=$build/share/tracebed/boards/$1.dtb"
+    check "$1: ... where udev loads the drivers" describe_over_ssh
+    check_graph "$1"
+    check "$1: it records" record_over_ssh
+    check "$1: the trace has every call" has_every_call
+    check "$1: it powers off" stop
+}
+
+test_emulator juno cortex-a57 6
+test_emulator juno-gated cortex-a57 1
+test_emulator juno-panic cortex-a57 1
+test_emulator n1 neoverse-n1 4
+test_emulator n2 neoverse-n2 4
+finish
