@@ -12,9 +12,10 @@ PATH=$build/drop-in:$PATH
 distribution=$("$top/tests/other-tools/distribution.sh") || exit
 cp "$build/guest/arm64/tests/topology/collatz" . || exit
 
-# The guest has the program in /tmp/work, and is to run this there.
+# The guest has the program in /tmp/work, and is to run this there. It must stay on
+# one CPU: see per-thread-trbe in docs/findings.md.
 # shellcheck disable=SC2034  # It is for the tests.
-record='perf record -e cs_etm//u -o perf.data --per-thread ./collatz'
+record='taskset -c 0 perf record -e cs_etm//u -o perf.data --per-thread ./collatz'
 mkdir -p root/tmp && ln -s "$scratch" root/tmp/work
 
 # has_every_call: perf.data does.
