@@ -16,7 +16,7 @@
 #include "tcg/tcg.h"
 
 /* A target that uses cs_base must keep its flags below this bit. */
-#define NEXT_BLOCK_CS_BASE_SHIFT 20
+#define NEXT_BLOCK_CS_BASE_SHIFT 22
 
 /* The rest of what cpu_get_tb_cpu_state() gives, in one word. */
 static inline uint64_t next_block_key(uint32_t flags, uint64_t cs_base)

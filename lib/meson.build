@@ -5,6 +5,7 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: [fdt, files(
   'protocol/filter.c',
   'protocol/formatter.c',
   'protocol/ptm-encoder.c',
+  'protocol/spe-record.c',
   'protocol/stp.c',
   'protocol/tracer.c',
   'protocol/v7-packets.c',

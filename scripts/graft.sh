@@ -20,6 +20,7 @@ hw/hwtrace          hw/hwtrace
 hw/coresight        hw/coresight
 hw/hwtrace/coresight.json qapi/coresight.json
 hw/imc              hw/imc
+hw/profiling        hw/profiling
 target-arm          target/arm/hwtrace
 target-ppc          target/ppc/imc
 tests/qtest         tests/qtest/tracebed

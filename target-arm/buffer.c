@@ -1,6 +1,5 @@
 /*
- * The CPU's side of the trace buffer (FEAT_TRBE): its system registers, who
- * owns it, and the translation of its addresses
+ * The CPU's side of the trace buffer (FEAT_TRBE): its system registers
  *
  * The reference is the Arm Architecture Reference Manual for A-profile
  * (Arm DDI 0487).
@@ -10,7 +9,7 @@
 
 #include "qemu/osdep.h"
 #include "qemu/main-loop.h"
-#include "exec/memory.h"
+#include "buffer-owner.h"
 #include "port-internal.h"
 #include "internals.h"
 #include "cpregs.h"
@@ -19,104 +18,26 @@
 #include "exec/helper-proto.h.inc"
 #undef HELPER_H
 
-/* MDCR_EL2.E2TB and MDCR_EL3.NSTB */
-FIELD(MDCR, TB_NO_TRAP, 24, 1)
-FIELD(MDCR, TB_LOWER, 25, 1)    /* EL1 owns it; Non-secure state owns it */
-
 #define TRBIDR_NOT_PROGRAMMABLE BIT(4)
-
-static bool arm_trbe_other_state_owns(CPUARMState *env)
-{
-    return arm_feature(env, ARM_FEATURE_EL3) &&
-           FIELD_EX64(env->cp15.mdcr_el3, MDCR, TB_LOWER) ==
-           arm_is_secure_below_el3(env);
-}
-
-static bool arm_trbe_el2_owns(CPUARMState *env)
-{
-    return arm_is_el2_enabled(env) &&
-           !FIELD_EX64(env->cp15.mdcr_el2, MDCR, TB_LOWER);
-}
 
 bool arm_trace_buffer_prohibits(ARMTracePort *port)
 {
-    CPUARMState *env = &port->client.cpu->env;
-
-    if (!port->buffer || !port->buffer_ops->is_enabled(port->buffer)) {
-        return false;
-    }
-    /* A guest's buffer must not see its host. */
-    return arm_trbe_other_state_owns(env) ||
-           (!arm_trbe_el2_owns(env) && (arm_current_el(env) == 2 ||
-                                        (arm_hcr_el2_eff(env) & HCR_TGE)));
-}
-
-static ARMMMUIdx arm_trbe_owning_regime(CPUARMState *env)
-{
-    if (!arm_trbe_el2_owns(env)) {
-        return ARMMMUIdx_E10_1;
-    }
-    return arm_hcr_el2_eff(env) & HCR_E2H ? ARMMMUIdx_E20_2 : ARMMMUIdx_E2;
-}
-
-/* Where a physical address of the owner's goes, which may be to stage 2. */
-static ARMMMUIdx arm_trbe_untranslated_regime(CPUARMState *env)
-{
-    bool secure = arm_is_secure_below_el3(env);
-
-    if (!arm_trbe_el2_owns(env) && (arm_hcr_el2_eff(env) & (HCR_VM | HCR_DC))) {
-        return secure ? ARMMMUIdx_Stage2_S : ARMMMUIdx_Stage2;
-    }
-    return secure ? ARMMMUIdx_Phys_S : ARMMMUIdx_Phys_NS;
+    return port->buffer && port->buffer_ops->is_enabled(port->buffer) &&
+           arm_buffer_prohibits(&port->client.cpu->env, ARM_TRACE_BUFFER);
 }
 
 bool arm_trace_buffer_store(ARMTracePort *port, uint64_t address, bool physical,
                             const uint8_t *data, size_t size,
                             ARMTraceFault *fault)
 {
-    CPUARMState *env = &port->client.cpu->env;
-    GetPhysAddrResult result = { };
-    ARMMMUFaultInfo info = { };
-    MemTxAttrs attrs;
-
-    RCU_READ_LOCK_GUARD();
-    if (get_phys_addr(env, address, MMU_DATA_STORE, 0,
-                      physical ? arm_trbe_untranslated_regime(env) :
-                                 arm_trbe_owning_regime(env),
-                      &result, &info)) {
-        *fault = (ARMTraceFault) {
-            .stage2 = info.stage2,
-            .status = arm_fi_to_lfsc(&info),
-        };
-        return false;
-    }
-
-    /* Only RAM: a device's registers could lead back here. */
-    attrs = result.f.attrs;
-    attrs.memory = true;
-    if (address_space_write(arm_addressspace(CPU(port->client.cpu), attrs),
-                            result.f.phys_addr, attrs, data, size)) {
-        *fault = ARM_TRACE_EXTERNAL_ABORT;
-        return false;
-    }
-    return true;
+    return arm_buffer_store(&port->client.cpu->env, ARM_TRACE_BUFFER, address,
+                            physical, data, size, fault);
 }
 
 static CPAccessResult arm_trbe_access(CPUARMState *env, const ARMCPRegInfo *ri,
                                       bool isread)
 {
-    int el = arm_current_el(env);
-
-    if (el == 1 && arm_is_el2_enabled(env) &&
-        !FIELD_EX64(env->cp15.mdcr_el2, MDCR, TB_NO_TRAP)) {
-        return CP_ACCESS_TRAP_EL2;
-    }
-    if (el < 3 && arm_feature(env, ARM_FEATURE_EL3) &&
-        (arm_trbe_other_state_owns(env) ||
-         !FIELD_EX64(env->cp15.mdcr_el3, MDCR, TB_NO_TRAP))) {
-        return CP_ACCESS_TRAP_EL3;
-    }
-    return CP_ACCESS_OK;
+    return arm_buffer_access(env, ARM_TRACE_BUFFER);
 }
 
 void arm_trace_settle_buffer(ARMTracePort *port)
@@ -128,18 +49,18 @@ void arm_trace_settle_buffer(ARMTracePort *port)
 
 void arm_trace_expect_dsb(ARMTracePort *port, bool expected)
 {
-    port->awaits_dsb = expected;
+    arm_buffer_expect_dsb(&port->client.cpu->env, ARM_TRACE_BUFFER, expected);
 }
 
 bool arm_trace_awaits_dsb(ARMTracePort *port)
 {
-    return port->awaits_dsb;
+    return arm_buffer_awaits_dsb(&port->client.cpu->env, ARM_TRACE_BUFFER);
 }
 
 unsigned arm_trace_buffer_writes_since_sync(ARMTracePort *port)
 {
     return port->client.cpu->env.hwtrace.unsynchronized &
-           ~ARM_TRACE_UNIT_WRITES;
+           MAKE_64BIT_MASK(0, ARM_TRBIDR) & ~ARM_TRACE_UNIT_WRITES;
 }
 
 void HELPER(trace_tsb_csync)(CPUARMState *env)
@@ -155,19 +76,16 @@ void HELPER(trace_tsb_csync)(CPUARMState *env)
     }
 }
 
-/* Firmware gives the buffer to Non-secure state. */
 void arm_trace_firmware_ran(ARMHubClient *client)
 {
     if (arm_trace_port_of(client)->access == ARM_TRACE_SYSTEM_REGISTERS_TRBE) {
-        client->cpu->env.cp15.mdcr_el3 |= R_MDCR_TB_LOWER_MASK |
-                                          R_MDCR_TB_NO_TRAP_MASK;
+        arm_buffer_grant(&client->cpu->env, ARM_TRACE_BUFFER);
     }
 }
 
 static uint64_t arm_trbe_read(CPUARMState *env, const ARMCPRegInfo *ri)
 {
     ARMTracePort *port = env->hwtrace.port;
-    int el = arm_current_el(env);
     uint64_t value;
 
     if (!port->buffer) {
@@ -175,8 +93,8 @@ static uint64_t arm_trbe_read(CPUARMState *env, const ARMCPRegInfo *ri)
     }
     BQL_LOCK_GUARD();
     value = port->buffer_ops->read(port->buffer, ri->opc2);
-    if (ri->opc2 == ARM_TRBIDR && ((el < 3 && arm_trbe_other_state_owns(env)) ||
-                                   (el == 1 && arm_trbe_el2_owns(env)))) {
+    if (ri->opc2 == ARM_TRBIDR &&
+        arm_buffer_is_foreign(env, ARM_TRACE_BUFFER)) {
         value |= TRBIDR_NOT_PROGRAMMABLE;
     }
     return value;
@@ -199,10 +117,10 @@ static void arm_trbe_write(CPUARMState *env, const ARMCPRegInfo *ri,
     .name = #reg "_EL1", .state = ARM_CP_STATE_AA64,                    \
     .opc0 = 3, .opc1 = 0, .crn = 9, .crm = 11, .opc2 = ARM_##reg,       \
     .access = ARM_##reg == ARM_TRBIDR ? PL1_R : PL1_RW,                 \
-    .accessfn = ARM_##reg == ARM_TRBIDR ? NULL : arm_trbe_access,         \
+    .accessfn = ARM_##reg == ARM_TRBIDR ? NULL : arm_trbe_access,       \
     .fgt = FGT_HDFGRTR | R_HDFGRTR_EL2_##reg##_EL1_SHIFT,               \
     .type = ARM_CP_NO_RAW | ARM_CP_IO,                                  \
-    .readfn = arm_trbe_read, .writefn = arm_trbe_write,                     \
+    .readfn = arm_trbe_read, .writefn = arm_trbe_write,                 \
 }
 
 static const ARMCPRegInfo buffer_registers[] = {

@@ -10,6 +10,7 @@
 
 #include "qemu/queue.h"
 
+typedef struct ARMProfile ARMProfile;
 typedef struct ARMTracePort ARMTracePort;
 
 /* A WFI keeps the size before its own above these bits, in case it traps. */
@@ -51,10 +52,16 @@ typedef struct ARMTraceState {
     bool active;                    /* a trace unit is following the CPU */
     bool lost_power;                /* atomic */
     /* The writes to trace registers that await an ISB; see port.h */
-    uint8_t unsynchronized;
+    uint16_t unsynchronized;
+    uint32_t awaits_dsb;            /* see buffer-owner.h; not migrated */
     ARMTracePort *port;             /* NULL if it has none */
     QSLIST_HEAD(, ARMHubClient) clients;
     uint64_t rom_table;             /* what MDRAR_EL1 reads */
+
+    ARMProfile *profile;            /* NULL with neither SPE nor BRBE */
+    uint8_t profile_mode;           /* copied into the TB flags */
+    bool drives_pmu;                /* its count of instructions does */
+    uint64_t profile_room[768];     /* see profile-internal.h */
 } ARMTraceState;
 
 /* While the CPU is realized: before and after it defines its registers. */
@@ -72,6 +79,15 @@ void arm_hub_scr_ns_changed(CPUArchState *env);
 void arm_hub_before_sleep(CPUArchState *env);
 void arm_hub_after_sleep(CPUArchState *env);
 void arm_hub_os_lock_changed(CPUArchState *env);
+
+/*
+ * Where the profiler drives the PMU, these stand in for its clock and its
+ * timer. The last returns whether it does, and is told how many more
+ * instructions a counter can take.
+ */
+uint64_t arm_pmu_insn_count(CPUArchState *env);
+void arm_pmu_forget_overflows(CPUArchState *env);
+bool arm_pmu_expect_overflow(CPUArchState *env, uint64_t headroom);
 
 /* PSCI's calls. The first does not return if the CPU loses its power. */
 void arm_hub_cpu_suspend(CPUArchState *env, uint64_t power_state);

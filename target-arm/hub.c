@@ -80,6 +80,59 @@ ARMHubSample arm_hub_sample(const ARMHubClient *client)
     };
 }
 
+static FlowException arm_hub_classify_exception(CPUARMState *env)
+{
+    switch (syn_get_ec(env->exception.syndrome)) {
+    case EC_BREAKPOINT:
+    case EC_BREAKPOINT_SAME_EL:
+    case EC_SOFTWARESTEP:
+    case EC_SOFTWARESTEP_SAME_EL:
+    case EC_AA32_BKPT:
+    case EC_AA64_BKPT:
+        return FLOW_EXCEPTION_INSN_DEBUG;
+    case EC_WATCHPOINT:
+    case EC_WATCHPOINT_SAME_EL:
+        return FLOW_EXCEPTION_DATA_DEBUG;
+    case EC_PCALIGNMENT:
+    case EC_SPALIGNMENT:
+        return FLOW_EXCEPTION_ALIGNMENT;
+    case EC_INSNABORT:
+    case EC_INSNABORT_SAME_EL:
+        return FLOW_EXCEPTION_INSN_FAULT;
+    case EC_DATAABORT:
+    case EC_DATAABORT_SAME_EL:
+        return FLOW_EXCEPTION_DATA_FAULT;
+    default:
+        return FLOW_EXCEPTION_TRAP;
+    }
+}
+
+FlowException arm_hub_exception(const ARMHubClient *client)
+{
+    switch (CPU(client->cpu)->exception_index) {
+    case EXCP_SWI:
+        return FLOW_EXCEPTION_SVC;
+    case EXCP_HVC:
+        return FLOW_EXCEPTION_HVC;
+    case EXCP_SMC:
+        return FLOW_EXCEPTION_SMC;
+    case EXCP_IRQ:
+    case EXCP_VIRQ:
+    case EXCP_NMI:
+    case EXCP_VINMI:
+        return FLOW_EXCEPTION_IRQ;
+    case EXCP_FIQ:
+    case EXCP_VFIQ:
+    case EXCP_VFNMI:
+        return FLOW_EXCEPTION_FIQ;
+    case EXCP_VSERR:
+        return FLOW_EXCEPTION_SERROR;
+    default:
+        /* Only these exceptions have set the syndrome. */
+        return arm_hub_classify_exception(&client->cpu->env);
+    }
+}
+
 void arm_hub_finalize_features(ARMCPU *cpu)
 {
     TELL_CLIENTS(&cpu->env, finalize_features);

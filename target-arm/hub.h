@@ -13,6 +13,7 @@
 
 #include "qemu/bitops.h"
 #include "qemu/queue.h"
+#include "lib/flow.h"
 #include "target/arm/cpu-qom.h"
 
 /* The bit of PSCI CPU_SUSPEND's first argument that asks for a power-down. */
@@ -65,6 +66,19 @@ void arm_hub_attach(ARMHubClient *client, Object *cpu, const ARMHubOps *ops);
 
 /* From any thread, under the BQL: have ops->update() run before the next TB. */
 void arm_hub_request_update(ARMHubClient *client);
+
+/* In before_exception() and after_exception(): which it is. */
+FlowException arm_hub_exception(const ARMHubClient *client);
+
+/* Why a write to a trace or profiling buffer has failed. */
+typedef struct ARMTraceFault {
+    bool stage2;
+    bool external;              /* the bus refused the write */
+    uint8_t status;             /* a fault status code, as in ESR_ELx */
+} ARMTraceFault;
+
+#define ARM_TRACE_EXTERNAL_ABORT \
+    ((ARMTraceFault) { .external = true, .status = 0x10 })
 
 typedef struct ARMHubFeatures {
     bool traceable;             /* an A-profile CPU, ARMv7 or later */

@@ -247,59 +247,6 @@ void HELPER(trace_barrier)(CPUARMState *env)
     arm_trace_send_break_here(env, FLOW_BREAK_BARRIER);
 }
 
-static FlowException arm_trace_classify_exception(CPUARMState *env)
-{
-    switch (syn_get_ec(env->exception.syndrome)) {
-    case EC_BREAKPOINT:
-    case EC_BREAKPOINT_SAME_EL:
-    case EC_SOFTWARESTEP:
-    case EC_SOFTWARESTEP_SAME_EL:
-    case EC_AA32_BKPT:
-    case EC_AA64_BKPT:
-        return FLOW_EXCEPTION_INSN_DEBUG;
-    case EC_WATCHPOINT:
-    case EC_WATCHPOINT_SAME_EL:
-        return FLOW_EXCEPTION_DATA_DEBUG;
-    case EC_PCALIGNMENT:
-    case EC_SPALIGNMENT:
-        return FLOW_EXCEPTION_ALIGNMENT;
-    case EC_INSNABORT:
-    case EC_INSNABORT_SAME_EL:
-        return FLOW_EXCEPTION_INSN_FAULT;
-    case EC_DATAABORT:
-    case EC_DATAABORT_SAME_EL:
-        return FLOW_EXCEPTION_DATA_FAULT;
-    default:
-        return FLOW_EXCEPTION_TRAP;
-    }
-}
-
-static FlowException arm_trace_current_exception(CPUARMState *env)
-{
-    switch (env_cpu(env)->exception_index) {
-    case EXCP_SWI:
-        return FLOW_EXCEPTION_SVC;
-    case EXCP_HVC:
-        return FLOW_EXCEPTION_HVC;
-    case EXCP_SMC:
-        return FLOW_EXCEPTION_SMC;
-    case EXCP_IRQ:
-    case EXCP_VIRQ:
-    case EXCP_NMI:
-    case EXCP_VINMI:
-        return FLOW_EXCEPTION_IRQ;
-    case EXCP_FIQ:
-    case EXCP_VFIQ:
-    case EXCP_VFNMI:
-        return FLOW_EXCEPTION_FIQ;
-    case EXCP_VSERR:
-        return FLOW_EXCEPTION_SERROR;
-    default:
-        /* Only these exceptions have set the syndrome. */
-        return arm_trace_classify_exception(env);
-    }
-}
-
 void arm_trace_before_exception(ARMHubClient *client)
 {
     CPUARMState *env = &client->cpu->env;
@@ -313,7 +260,7 @@ void arm_trace_before_exception(ARMHubClient *client)
 
     /* An AArch32 WFI is recorded before it turns out to trap. */
     if (!is_a64(env) &&
-        arm_trace_current_exception(env) == FLOW_EXCEPTION_TRAP &&
+        arm_hub_exception(client) == FLOW_EXCEPTION_TRAP &&
         syn_get_ec(env->exception.syndrome) == EC_WFX_TRAP) {
         if (state->mode == FLOW_MODE_ATOMS) {
             cursor->last_size >>= ARM_TRACE_SIZE_BITS;
@@ -330,7 +277,7 @@ void arm_trace_after_exception(ARMHubClient *client)
 
     if (env->hwtrace.active) {
         arm_trace_send_break(env, FLOW_BREAK_EXCEPTION,
-                             arm_trace_current_exception(env));
+                             arm_hub_exception(client));
     }
 }
 

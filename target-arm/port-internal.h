@@ -28,7 +28,6 @@ struct ARMTracePort {
     void *unit;
     const ARMTraceBufferOps *buffer_ops;
     void *buffer;
-    bool awaits_dsb;            /* for a rule of misuse, and not migrated */
     bool external;
     bool mode_changed;          /* and no break has told of it yet */
     bool started_off;           /* the CPU has had no power since trace began */

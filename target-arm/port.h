@@ -129,15 +129,6 @@ typedef struct ARMTraceBufferOps {
     bool (*is_enabled)(void *buffer);
 } ARMTraceBufferOps;
 
-typedef struct ARMTraceFault {
-    bool stage2;
-    bool external;              /* the bus refused the write */
-    uint8_t status;             /* a fault status code, as in ESR_ELx */
-} ARMTraceFault;
-
-#define ARM_TRACE_EXTERNAL_ABORT \
-    ((ARMTraceFault) { .external = true, .status = 0x10 })
-
 void arm_trace_attach_buffer(ARMTracePort *port, const ARMTraceBufferOps *ops,
                              void *buffer);
 

@@ -10,6 +10,7 @@
 
 #include "qemu/osdep.h"
 #include "qemu/main-loop.h"
+#include "host-registers.h"
 #include "port-internal.h"
 #include "internals.h"
 #include "cpregs.h"
@@ -175,6 +176,9 @@ static CPAccessResult arm_trace_access_trfcr(CPUARMState *env,
 {
     int el = arm_current_el(env);
 
+    if (arm_access_lacks_vhe(env, ri)) {
+        return CP_ACCESS_UNDEFINED;
+    }
     if (el == 1 && (arm_mdcr_el2_eff(env) & MDCR_TTRF)) {
         return CP_ACCESS_TRAP_EL2;
     }
@@ -184,34 +188,22 @@ static CPAccessResult arm_trace_access_trfcr(CPUARMState *env,
     return CP_ACCESS_OK;
 }
 
-static CPAccessResult arm_trace_access_trfcr_el12(CPUARMState *env,
-                                                  const ARMCPRegInfo *ri,
-                                                  bool isread)
-{
-    /* EL1 gets this far only under nested virtualization. */
-    if (arm_current_el(env) > 1 && !(arm_hcr_el2_eff(env) & HCR_E2H)) {
-        return CP_ACCESS_UNDEFINED;
-    }
-    return arm_trace_access_trfcr(env, ri, isread);
-}
-
 /* The register that an encoding names, whoever asks. */
 static uint64_t *arm_trace_named_trfcr(CPUARMState *env, const ARMCPRegInfo *ri)
 {
     ARMTracePort *port = env->hwtrace.port;
 
-    return ri->opc1 == 4 ? &port->trfcr_el2 : &port->trfcr_el1;
+    return ri->opc1 == ARM_OP1_EL2 ? &port->trfcr_el2 : &port->trfcr_el1;
 }
 
-/* The one that an instruction reaches: a VHE host's TRFCR_EL1 is TRFCR_EL2. */
+/* The one that an instruction reaches. */
 static uint64_t *arm_trace_accessed_trfcr(CPUARMState *env,
                                           const ARMCPRegInfo *ri)
 {
-    if (ri->opc1 == 0 && arm_current_el(env) == 2 &&
-        (arm_hcr_el2_eff(env) & HCR_E2H)) {
-        return &env->hwtrace.port->trfcr_el2;
-    }
-    return arm_trace_named_trfcr(env, ri);
+    ARMTracePort *port = env->hwtrace.port;
+
+    return arm_access_reaches_el2(env, ri) ? &port->trfcr_el2 :
+                                             &port->trfcr_el1;
 }
 
 static uint64_t arm_trace_trfcr_read(CPUARMState *env, const ARMCPRegInfo *ri)
@@ -250,14 +242,12 @@ static void arm_trace_trfcr_reset(CPUARMState *env, const ARMCPRegInfo *ri)
 static void arm_trace_define_trfcr(ARMTracePort *port, const char *name,
                                    unsigned opc1)
 {
-    bool alias = opc1 == 5;
     ARMCPRegInfo info = {
         .name = name, .state = ARM_CP_STATE_AA64,
         .opc0 = 3, .opc1 = opc1, .crn = 1, .crm = 2, .opc2 = 1,
         .access = opc1 ? PL2_RW : PL1_RW,
-        .type = alias ? ARM_CP_ALIAS : 0,
-        .accessfn = alias ? arm_trace_access_trfcr_el12 :
-                            arm_trace_access_trfcr,
+        .type = opc1 == ARM_OP1_EL12 ? ARM_CP_ALIAS : 0,
+        .accessfn = arm_trace_access_trfcr,
         .fgt = opc1 ? 0 : FGT_HDFGWTR | R_HDFGWTR_EL2_TRFCR_EL1_SHIFT,
         .readfn = arm_trace_trfcr_read,
         .writefn = arm_trace_trfcr_write,
@@ -266,7 +256,9 @@ static void arm_trace_define_trfcr(ARMTracePort *port, const char *name,
         .raw_writefn = arm_trace_trfcr_raw_write,
     };
 
-    define_one_arm_cp_reg(port->client.cpu, &info);
+    if (arm_has_register_name(port->client.cpu, opc1)) {
+        define_one_arm_cp_reg(port->client.cpu, &info);
+    }
 }
 
 void arm_trace_permission_changed(ARMTracePort *port)
@@ -302,7 +294,6 @@ void arm_trace_os_lock_changed(ARMHubClient *client)
 void arm_trace_define_registers(ARMHubClient *client)
 {
     ARMTracePort *port = arm_trace_port_of(client);
-    ARMCPU *cpu = client->cpu;
 
     if (port->access == ARM_TRACE_MEMORY_MAPPED) {
         return;
@@ -310,12 +301,8 @@ void arm_trace_define_registers(ARMHubClient *client)
 
     arm_trace_define_unit_registers(port);
     arm_trace_define_trfcr(port, "TRFCR_EL1", 0);
-    if (arm_feature(&cpu->env, ARM_FEATURE_EL2)) {
-        arm_trace_define_trfcr(port, "TRFCR_EL2", 4);
-        if (cpu_isar_feature(aa64_vh, cpu)) {
-            arm_trace_define_trfcr(port, "TRFCR_EL12", 5);
-        }
-    }
+    arm_trace_define_trfcr(port, "TRFCR_EL2", ARM_OP1_EL2);
+    arm_trace_define_trfcr(port, "TRFCR_EL12", ARM_OP1_EL12);
     if (port->access == ARM_TRACE_SYSTEM_REGISTERS_TRBE) {
         arm_trace_define_buffer_registers(port);
     }

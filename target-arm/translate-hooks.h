@@ -1,7 +1,7 @@
 /*
- * The hooks that Arm's translators call to record program flow. While the
- * trace mode in the TB flags is off, they only make the code quicker, and on a
- * CPU with no trace unit they do nothing.
+ * The hooks that Arm's translators call to record program flow and to profile.
+ * While the modes in the TB flags are off, they only make the code quicker, and
+ * on a CPU with no such hardware they do nothing.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -20,7 +20,17 @@ typedef struct ARMTraceDetour {
     int64_t diff;
 } ARMTraceDetour;
 
+typedef struct ARMProfileDisas {
+    unsigned mode;
+    unsigned detour_count;
+    ARMTraceDetour detours[2];      /* with an ARMBranchKind for flags */
+    TCGv_i64 source;                /* of an indirect branch */
+    bool wants_address;             /* the instruction has yet to note it */
+    bool checked;                   /* the deadline, before the last one */
+} ARMProfileDisas;
+
 typedef struct ARMTraceDisas {
+    ARMProfileDisas profile;
     unsigned mode;                  /* less the limits */
     unsigned limits;
     unsigned detour_count;
@@ -48,6 +58,11 @@ void gen_trace_tb_end(struct DisasContext *s);
 /* The TB has all its ops. */
 void gen_trace_finish(struct DisasContext *s);
 
+/* Before and after an instruction's own ops. */
+void gen_trace_a64_insn_start(struct DisasContext *s);
+void gen_trace_a64_insn_end(struct DisasContext *s);
+/* The instruction is about to access this address. */
+void gen_trace_a64_address(struct DisasContext *s, TCGv_i64 address);
 /* A direct branch is about to go @diff bytes on, or to fall through. */
 void gen_trace_a64_taken(struct DisasContext *s, int64_t diff, bool link);
 void gen_trace_a64_not_taken(struct DisasContext *s);
@@ -56,9 +71,10 @@ void gen_trace_a64_return(struct DisasContext *s);
 bool gen_trace_a64_barrier(struct DisasContext *s);
 /* A hint that QEMU takes for a NOP */
 void gen_trace_a64_hint(struct DisasContext *s);
-/* A DSB, which completes the trace buffer's writes */
+/* A DSB, which completes the buffers' writes */
 void gen_trace_a64_dsb(struct DisasContext *s);
 
+void gen_trace_a32_insn_start(struct DisasContext *s);
 void gen_trace_a32_taken(struct DisasContext *s, int64_t diff);
 void gen_trace_a32_return(struct DisasContext *s);
 /* The instruction is about to trap to QEMU itself, which will complete it. */

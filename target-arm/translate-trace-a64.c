@@ -147,11 +147,13 @@ static void gen_trace_a64_direct(DisasContext *s, int64_t diff, unsigned flags)
 
 void gen_trace_a64_taken(DisasContext *s, int64_t diff, bool link)
 {
+    gen_profile_taken(s, diff, link);
     gen_trace_a64_direct(s, diff, FLOW_TAKEN | (link ? FLOW_LINK : 0));
 }
 
 void gen_trace_a64_not_taken(DisasContext *s)
 {
+    gen_profile_not_taken(s);
     gen_trace_a64_direct(s, FLOW_A64_SIZE, 0);
 }
 
@@ -178,6 +180,7 @@ static void gen_trace_a64_indirect(DisasContext *s)
 
 void gen_trace_a64_tb_stop(DisasContext *s)
 {
+    gen_profile_tb_stop(s);
     if (s->base.is_jmp == DISAS_JUMP && s->trace.mode != FLOW_MODE_OFF) {
         gen_trace_a64_indirect(s);
     }
@@ -188,6 +191,7 @@ void gen_trace_a64_tb_stop(DisasContext *s)
 
 void gen_trace_a64_return(DisasContext *s)
 {
+    gen_profile_return(s);
     if (s->trace.mode == FLOW_MODE_BLOCKS || s->trace.limits) {
         tcg_gen_st_i64(trace_a64_end(s), tcg_env, CURSOR_OFFSET(end));
     }
@@ -205,6 +209,7 @@ static bool trace_has_buffer(DisasContext *s)
 
 void gen_trace_a64_hint(DisasContext *s)
 {
+    gen_profile_hint(s);
     if (s->insn == TSB_CSYNC && trace_has_buffer(s)) {
         /* As for the buffer's registers: it may raise an interrupt. */
         translator_io_start(&s->base);
@@ -216,20 +221,18 @@ void gen_trace_a64_hint(DisasContext *s)
 
 void gen_trace_a64_dsb(DisasContext *s)
 {
-    if (trace_has_buffer(s)) {
-        TCGv_ptr port = tcg_temp_new_ptr();
-
-        tcg_gen_ld_ptr(port, tcg_env, offsetof(CPUARMState, hwtrace.port));
-        tcg_gen_st8_i32(tcg_constant_i32(false), port,
-                        offsetof(ARMTracePort, awaits_dsb));
+    if (trace_has_buffer(s) || arm_profile_has_sampler(s)) {
+        tcg_gen_st_i32(tcg_constant_i32(0), tcg_env,
+                       offsetof(CPUARMState, hwtrace.awaits_dsb));
     }
 }
 
 bool gen_trace_a64_barrier(DisasContext *s)
 {
-    if (trace_has_buffer(s) || trace_access_is(s, ARM_TRACE_SYSTEM_REGISTERS)) {
-        tcg_gen_st8_i32(tcg_constant_i32(0), tcg_env,
-                        offsetof(CPUARMState, hwtrace.unsynchronized));
+    if (trace_has_buffer(s) || trace_access_is(s, ARM_TRACE_SYSTEM_REGISTERS) ||
+        arm_profile_has_recorder(s)) {
+        tcg_gen_st16_i32(tcg_constant_i32(0), tcg_env,
+                         offsetof(CPUARMState, hwtrace.unsynchronized));
     }
     if (s->trace.mode == FLOW_MODE_OFF) {
         return false;

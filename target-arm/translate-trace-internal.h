@@ -1,5 +1,5 @@
 /*
- * What the ops for A64 and for AArch32 share
+ * What the ops for A64, for AArch32 and for the profiler share
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -59,5 +59,17 @@ void gen_trace_indirect_atom(DisasContext *s, TCGv_i64 target);
 
 /* The out-of-line part of a direct branch in a limited mode. */
 void gen_trace_a64_detour(DisasContext *s, const ARMTraceDetour *detour);
+
+/* The profiler's part of each hook; see translate-profile.c */
+void arm_profile_translate_init(void);
+bool arm_profile_has_sampler(DisasContext *s);
+bool arm_profile_has_recorder(DisasContext *s);
+void gen_profile_tb_start(DisasContext *s);
+void gen_profile_taken(DisasContext *s, int64_t diff, bool link);
+void gen_profile_not_taken(DisasContext *s);
+void gen_profile_return(DisasContext *s);
+void gen_profile_hint(DisasContext *s);
+void gen_profile_tb_stop(DisasContext *s);
+void gen_profile_tb_end(DisasContext *s);
 
 #endif

@@ -28,7 +28,7 @@ QEMU_BUILD_BUG_ON(sizeof(ARMTraceCursor) * ARM_TRACE_CURSORS !=
 QEMU_BUILD_BUG_ON(HOST_MAY_ALIAS_TLB(CURSOR_START, sizeof(ARMTraceCursor)));
 QEMU_BUILD_BUG_ON(HOST_MAY_ALIAS(CURSOR_START, sizeof(ARMTraceCursor),
                                  0, ARM_TRACE_HOT_FIELDS));
-QEMU_BUILD_BUG_ON(R_TBFLAG_ANY_TRACE_MODE_MASK >> NEXT_BLOCK_CS_BASE_SHIFT);
+QEMU_BUILD_BUG_ON(R_TBFLAG_ANY_PROFILE_MODE_MASK >> NEXT_BLOCK_CS_BASE_SHIFT);
 
 /* Where each instruction adds bits, a TB's must fit into an empty word. */
 #define MAX_BITS_PER_TB 62
@@ -46,6 +46,7 @@ void arm_trace_translate_init(void)
                                           "trace_deadline");
     cpu_last_size = tcg_global_mem_new_i32(tcg_env, CURSOR_OFFSET(last_size),
                                            "trace_last_size");
+    arm_profile_translate_init();
 }
 
 void gen_trace_shift_in(unsigned value, unsigned bits)
@@ -140,6 +141,7 @@ void gen_trace_tb_start(DisasContext *s, TCGv_i64 a64_pc, TCGv_i32 a32_pc)
         .pc = a64_pc,
         .a32_pc = a32_pc,
     };
+    gen_profile_tb_start(s);
     if (mode == FLOW_MODE_OFF || mode == FLOW_MODE_ATOMS) {
         return;
     }
@@ -181,6 +183,7 @@ void gen_trace_tb_end(DisasContext *s)
         }
         tcg_gen_br(detour->resume);
     }
+    gen_profile_tb_end(s);
 }
 
 static bool trace_has_unit(DisasContext *s)

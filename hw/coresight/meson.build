@@ -33,6 +33,7 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: [fdt, files(
   'board/fdt.c',
   'board/memory.c',
   'board/monitor.c',
+  'board/profilers.c',
   'board/triggers.c',
   'board/virt.c',
   'probe/probe.c',

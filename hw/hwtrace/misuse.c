@@ -74,6 +74,8 @@ static const char *const explanations[MISUSE__MAX] = {
         "one thread of the core traces while another counts",
     [MISUSE_NOT_RAM] =
         "the buffer is not in RAM",
+    [MISUSE_MISSING_PSB] =
+        "accessed with no PSB CSYNC and DSB after the last sample",
 };
 
 static CoreSightMisuseList *reports;

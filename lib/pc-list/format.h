@@ -47,6 +47,8 @@ typedef enum RecordKind {
     RECORD_BLOCK,               /* a block ran */
     RECORD_EXCEPTION,
     RECORD_CONTEXT,             /* as of the last context synchronization */
+    RECORD_ACCESS,              /* in the next block, a load or a store */
+    RECORD_PHYSICAL,            /* and that one's physical address */
 } RecordKind;
 
 /* In AArch32, Secure state's privileged modes are EL3, and Hyp mode is EL2. */
@@ -85,6 +87,11 @@ typedef struct PACKED Record {
             bool hyp_trap;      /* it came through that vector of Hyp mode */
         } exception;
         Context context;
+        struct PACKED {
+            uint64_t address;
+            uint16_t index;
+            bool is_store;
+        } access;
     };
 } Record;
 

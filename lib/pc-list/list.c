@@ -135,6 +135,15 @@ size_t list_read_code(const List *list, uint64_t address, size_t size,
     return done;
 }
 
+static void take_access(Step *step, const Record *access)
+{
+    if (!step->loads && !step->stores) {
+        step->address = access[0].access.address;
+        step->physical = access[1].access.address;
+    }
+    *(access->access.is_store ? &step->stores : &step->loads) = true;
+}
+
 static void take_instruction(Cursor *cursor)
 {
     const Record *code = cursor->code + cursor->index;
@@ -144,7 +153,7 @@ static void take_instruction(Cursor *cursor)
     step->opcode = code->code.opcode;
     step->size = code->code.size;
     step->isa = code->code.isa;
-    step->failed = false;
+    step->failed = step->loads = step->stores = false;
     step->order = 0;
     for (const Record *r = cursor->notes; r < cursor->next; r++) {
         if (r->kind == RECORD_FAILED && r->failed_index == cursor->index) {
@@ -152,6 +161,9 @@ static void take_instruction(Cursor *cursor)
         } else if (r->kind == RECORD_ORDER &&
                    is_mark(step->opcode, MARK_ORDER)) {
             step->order = r->order;
+        } else if (r->kind == RECORD_ACCESS &&
+                   r->access.index == cursor->index) {
+            take_access(step, r);
         }
     }
 }

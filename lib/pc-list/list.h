@@ -30,6 +30,9 @@ typedef struct Step {
     Isa isa;
     bool failed;
     uint64_t order;             /* for a MARK_ORDER */
+    /* If the list has accesses. The addresses are those of the first. */
+    bool loads, stores;
+    uint64_t address, physical;
 } Step;
 
 typedef struct List List;

@@ -155,6 +155,16 @@ static const CpuType *choose_cpu(Import *import, const TopologyNode *unit)
     return fallback;
 }
 
+static bool has_compatible_node(const Tree *tree, const char *compatible)
+{
+    for (unsigned i = 0; i < tree->nodes->len; i++) {
+        if (tree_is_compatible(g_ptr_array_index(tree->nodes, i), compatible)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool import_board(Import *import)
 {
     Topology *topology = import->topology;
@@ -165,6 +175,8 @@ bool import_board(Import *import)
         tree_printable(tree_string(import->root, "model", 0) ?: "");
     topology->wants_el2 = tree_has(import->root, "qemu,virtualization");
     topology->gates_clocks = tree_has(import->root, "qemu,clock-gates");
+    topology->has_spe = has_compatible_node(import->tree, TOPOLOGY_SPE);
+    topology->has_brbe = tree_has(import->root, "qemu,branch-records");
     topology->word_size = 64;
     if (!read_name(import, "qemu,machine", &topology->machine) ||
         !read_name(import, "qemu,cpu-type", &topology->cpu_type) ||

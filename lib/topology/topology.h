@@ -31,6 +31,8 @@
 #define TOPOLOGY_NO_CPU (-1)
 #define TOPOLOGY_NO_ADDRESS UINT64_MAX
 
+#define TOPOLOGY_SPE "arm,statistical-profiling-extension-v1"
+
 #define TOPOLOGY_ERROR topology_error_quark()
 GQuark topology_error_quark(void);
 
@@ -178,6 +180,7 @@ typedef struct Topology {
     unsigned word_size;         /* 32 or 64 */
     bool wants_el2;
     bool gates_clocks;          /* The guest can stop each component's clock. */
+    bool has_spe, has_brbe;     /* on all CPUs */
 
     GPtrArray *nodes;           /* of TopologyNode */
     GArray *memories;           /* of TopologyMemory */

@@ -15,6 +15,7 @@ run_arm() {
     juno*) cpu=cortex-a57 cpus=6 ;;
     n1) cpu=neoverse-n1 cpus=4 machine+=,virtualization=on ;;
     n2) cpu=neoverse-n2 cpus=4 machine+=,virtualization=on ;;
+    v9) cpu=max cpus=4 machine+=,virtualization=on ;;
     tc2) cpu=cortex-a15 cpus=5 machine+=,highmem=off ;;
     *) cpu=cortex-a57 ;;
     esac

@@ -5,6 +5,7 @@
  */
 
 #include "a64/trbe.h"
+#include "attempt.h"
 #include "coresight/etm4.h"
 
 #define CPACR_TTA       BIT(28)
@@ -15,35 +16,7 @@
 
 #define TRCEXTINSELR(n) (0x120 + 4 * (n))
 
-/* How an access ends: the level and class of its exception, if it has one */
-#define ALLOWED         0
-#define UNDEFINED(el)   ((el) << 8 | EC_UNKNOWN)
-#define TRAPPED(el)     ((el) << 8 | EC_SYSTEM_REGISTER)
-
 static const CsDevice *etm;
-static unsigned outcome;
-static uint64_t syndrome, result;
-
-static bool note_exception(ExceptionFrame *frame)
-{
-    outcome = frame->level << 8 | exception_class(frame);
-    syndrome = frame->syndrome;
-    frame->pc += 4;
-    return true;
-}
-
-static void call_at_el1(CpuFunction *function, uintptr_t argument)
-{
-    function(argument);
-}
-
-static unsigned attempt(unsigned el, CpuFunction *access, uintptr_t argument)
-{
-    outcome = ALLOWED;
-    (el == 0 ? call_at_el0 : el == 1 ? call_at_el1 : call_at_el2)(access,
-                                                                  argument);
-    return outcome;
-}
 
 static void read_unit(uintptr_t offset)
 {
@@ -54,19 +27,6 @@ static void clear_unit(uintptr_t offset)
 {
     trace_sysreg_write(offset, 0);
 }
-
-#define READER(function, name)                  \
-    static void function(uintptr_t unused)      \
-    {                                           \
-        result = read_sysreg(name);             \
-    }
-
-#define TOGGLER(function, name)                             \
-    static void function(uintptr_t mask)                    \
-    {                                                       \
-        write_sysreg(name, read_sysreg(name) ^ mask);       \
-        isb();                                              \
-    }
 
 READER(read_trfcr_el1, TRFCR_EL1)
 READER(read_trfcr_el12, TRFCR_EL12)

@@ -86,9 +86,11 @@ static void print_text(const Topology *topology)
     if (*topology->description) {
         puts(topology->description);
     }
-    printf("%u x %s, %u-bit%s\n\n", topology->cpu_count,
+    printf("%u x %s, %u-bit%s%s%s\n\n", topology->cpu_count,
            topology->cpu_type ?: topology->machine, topology->word_size,
-           topology->wants_el2 ? ", with EL2" : "");
+           topology->wants_el2 ? ", with EL2" : "",
+           topology->has_spe ? ", SPE" : "",
+           topology->has_brbe ? ", BRBE" : "");
 
     /* Roughly the order in which trace flows. */
     for (TopologyRole role = 0; role <= TOPOLOGY_HELPER; role++) {

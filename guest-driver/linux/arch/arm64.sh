@@ -7,5 +7,5 @@ kernel_arch=arm64 triple=aarch64-linux-gnu
 trace_modules=(
     coresight-funnel coresight-replicator coresight-catu coresight-tmc
     coresight-etb10 coresight-tpiu coresight-etm4x coresight-trbe
-    coresight-stm coresight-cti coresight-cpu-debug
+    coresight-stm coresight-cti coresight-cpu-debug arm_spe_pmu
 )

@@ -7,6 +7,7 @@
 #include "qemu/osdep.h"
 #include "hw/arm/fdt.h"
 #include "hw/coresight/board/board.h"
+#include "hw/coresight/board/profilers.h"
 #include "hw/coresight/board/virt.h"
 #include "hw/coresight/trace-unit-types.h"
 #include "hw/hwtrace/default.h"
@@ -17,7 +18,8 @@
 #include "system/system.h"
 #include "target/arm/hwtrace/tlb-batch.h"
 
-/* ACPI 6.5 added the TRBE's interrupt to the end of the GICC structure. */
+/* ACPI 6.3 ends the GICC structure with SPE's interrupt; 6.5 adds the TRBE's. */
+#define MADT_REVISION_6_3 5
 #define MADT_REVISION_6_5 6
 #define GICC_SIZE_6_4 80
 #define GICC_LENGTH_OFFSET 1
@@ -80,14 +82,11 @@ static Topology *virt_coresight_generate_topology(CPUState *cpu,
     return topology_generate(coresight_kind_of_type(type), cpu_count);
 }
 
-void virt_coresight_attach_cpu(VirtMachineState *vms, CPUState *cpu)
+static void virt_coresight_attach_unit(VirtMachineState *vms, CPUState *cpu)
 {
     CoreSightSystem *system = &coresight.system;
     unsigned cpu_count = MACHINE(vms)->smp.cpus;
 
-    if (!coresight.generate && !coresight.file) {
-        return;
-    }
     if (!system->topology) {
         system->topology = coresight.file ?
                                virt_coresight_import_topology(coresight.file,
@@ -97,6 +96,14 @@ void virt_coresight_attach_cpu(VirtMachineState *vms, CPUState *cpu)
     }
     coresight_system_attach_cpu(system, cpu, &error_fatal);
     arm_tlb_batch_attach(cpu);
+}
+
+void virt_coresight_attach_cpu(VirtMachineState *vms, CPUState *cpu)
+{
+    if (coresight.generate || coresight.file) {
+        virt_coresight_attach_unit(vms, cpu);
+    }
+    profilers_attach_cpu(OBJECT(vms), cpu, coresight.system.topology);
 }
 
 /* End the 32-bit PCIe window below the lowest component in it. */
@@ -146,6 +153,12 @@ void virt_coresight_realize(VirtMachineState *vms)
     TopologyRegion ram = { vms->memmap[VIRT_MEM].base, MACHINE(vms)->ram_size };
     CoreSightSystem *system = &coresight.system;
 
+    for (int cpu = 0; profilers_spe(cpu); cpu++) {
+        sysbus_connect_irq(SYS_BUS_DEVICE(profilers_spe(cpu)), 0,
+                           virt_coresight_get_ppi(vms, cpu, SPE_PPI));
+    }
+    profilers_add_fdt_node(MACHINE(vms)->fdt,
+                           virt_coresight_get_ppi_flags(vms));
     if (!system->topology) {
         return;
     }
@@ -196,7 +209,8 @@ static bool virt_coresight_is_in_madt(VirtMachineState *vms)
 
 uint8_t virt_coresight_madt_revision(VirtMachineState *vms, uint8_t plain)
 {
-    return virt_coresight_is_in_madt(vms) ? MADT_REVISION_6_5 : plain;
+    return virt_coresight_is_in_madt(vms) ? MADT_REVISION_6_5 :
+           profilers_spe(0) ? MADT_REVISION_6_3 : plain;
 }
 
 /* Linux wants the same interrupt of all CPUs, even of those with no TRBE. */
@@ -204,6 +218,10 @@ void virt_coresight_extend_gicc(VirtMachineState *vms, GArray *madt)
 {
     uint16_t interrupt = GIC_NR_SGIS + TRBE_PPI;
 
+    if (profilers_spe(0)) {
+        stw_le_p(&madt->data[madt->len - sizeof(interrupt)],
+                 GIC_NR_SGIS + SPE_PPI);
+    }
     if (virt_coresight_is_in_madt(vms)) {
         madt->data[madt->len - GICC_SIZE_6_4 + GICC_LENGTH_OFFSET] +=
             sizeof(interrupt);
@@ -261,4 +279,5 @@ void virt_coresight_class_init(ObjectClass *oc)
     object_class_property_set_description(oc, "coresight-topology",
         "Add the CoreSight trace hardware that this device tree blob "
         "describes");
+    profilers_class_init(oc);
 }

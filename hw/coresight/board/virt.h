@@ -1,7 +1,8 @@
 /*
  * The hooks through which the virt machine gets trace hardware
  *
- * They do nothing unless "coresight" or "coresight-topology" is set.
+ * They do nothing unless "coresight", "coresight-topology", "spe" or "brbe" is
+ * set.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

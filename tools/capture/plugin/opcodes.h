@@ -51,6 +51,12 @@ static inline bool condition_holds(unsigned condition, uint32_t psr)
     return even[condition / 2] != (condition & 1);
 }
 
+/* Where an A64 branch goes shows its outcome, but for one to the next word. */
+static inline unsigned a64_condition(uint32_t opcode)
+{
+    return (opcode & ~0x1f) == 0x54000020 ? opcode & 0xf : CONDITION_ALWAYS;
+}
+
 /* The condition that an IT block gives @opcode. Advances ITSTATE. */
 static inline unsigned t32_condition(uint32_t opcode, uint8_t *it)
 {

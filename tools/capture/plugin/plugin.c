@@ -2,6 +2,7 @@
  * A TCG plugin that lists what each Arm CPU executes: -plugin FILE,out=PREFIX
  *
  * With whole=on it ignores the marks, and lists the whole run as window 1.
+ * With accesses=on it lists the addresses of loads and stores too.
  *
  * This is the ground truth for trace, so it uses nothing but QEMU's plugin API.
  * That reports instructions as they start and says nothing of exceptions.
@@ -88,7 +89,7 @@ typedef struct Cpu {
 } Cpu;
 
 static const char *prefix;
-static bool whole_run;
+static bool whole_run, lists_accesses;
 static Cpu cpus[MAX_CPUS];
 /* A translation names no CPU, so use any that runs on the same thread. */
 static __thread Cpu *thread_cpu;
@@ -428,6 +429,25 @@ static void on_conditional(unsigned index, void *opaque)
     }
 }
 
+static void on_access(unsigned index, qemu_plugin_meminfo_t info,
+                      uint64_t address, void *opaque)
+{
+    /* QEMU redoes an access to a device in a block that it does not announce. */
+    unsigned position = qemu_plugin_u64_get(started, index) - 1;
+    Record record = {
+        RECORD_ACCESS,
+        .access = { address, position, qemu_plugin_mem_is_store(info) },
+    };
+
+    if (cpus[index].file) {
+        put(&cpus[index], record);
+        record.kind = RECORD_PHYSICAL;
+        record.access.address =
+            qemu_plugin_hwaddr_phys_addr(qemu_plugin_get_hwaddr(info, address));
+        put(&cpus[index], record);
+    }
+}
+
 static Isa current_isa(Cpu *cpu, uint64_t pc)
 {
     if (!has_aarch64(cpu)) {
@@ -470,8 +490,14 @@ static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
             qemu_plugin_register_vcpu_insn_exec_cb(
                 handle, on_order_mark, QEMU_PLUGIN_CB_NO_REGS, NULL);
         }
+        if (lists_accesses) {
+            qemu_plugin_register_vcpu_mem_cb(
+                handle, on_access, QEMU_PLUGIN_CB_NO_REGS, QEMU_PLUGIN_MEM_RW,
+                NULL);
+        }
         condition = block->isa == ISA_A32 ? insn->opcode >> 28 :
                     block->isa == ISA_T32 ? t32_condition(insn->opcode, &it) :
+                    block->isa == ISA_A64 ? a64_condition(insn->opcode) :
                     CONDITION_ALWAYS;
         if (condition < CONDITION_ALWAYS) {
             qemu_plugin_register_vcpu_insn_exec_cb(
@@ -523,6 +549,8 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id,
         } else if (g_str_equal(argv[i], "whole=on")) {
             whole_run = true;
             open_window = window_count = 1;
+        } else if (g_str_equal(argv[i], "accesses=on")) {
+            lists_accesses = true;
         } else {
             fprintf(stderr, "list plugin: unknown option '%s'\n", argv[i]);
             return -1;

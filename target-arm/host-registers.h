@@ -1,0 +1,42 @@
+/*
+ * A control register with an _EL1, an _EL2 and an _EL12 name, as FEAT_VHE has it
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TARGET_ARM_HWTRACE_HOST_REGISTERS_H
+#define TARGET_ARM_HWTRACE_HOST_REGISTERS_H
+
+#include "cpu.h"
+#include "target/arm/cpregs.h"
+#include "target/arm/internals.h"
+
+#define ARM_OP1_EL2 4
+#define ARM_OP1_EL12 5
+
+/* Whether an access reaches EL2's register, as a VHE host's does by EL1's name */
+static inline bool arm_access_reaches_el2(CPUARMState *env,
+                                          const ARMCPRegInfo *ri)
+{
+    return ri->opc1 == ARM_OP1_EL2 ||
+           (ri->opc1 != ARM_OP1_EL12 && arm_current_el(env) == 2 &&
+            (arm_hcr_el2_eff(env) & HCR_E2H));
+}
+
+/* EL1 gets as far as asking this only under nested virtualization. */
+static inline bool arm_access_lacks_vhe(CPUARMState *env,
+                                        const ARMCPRegInfo *ri)
+{
+    return ri->opc1 == ARM_OP1_EL12 && arm_current_el(env) > 1 &&
+           !(arm_hcr_el2_eff(env) & HCR_E2H);
+}
+
+/* Whether @cpu has the name whose encoding has @op1. */
+static inline bool arm_has_register_name(ARMCPU *cpu, unsigned op1)
+{
+    return op1 < ARM_OP1_EL2 ||
+           (arm_feature(&cpu->env, ARM_FEATURE_EL2) &&
+            (op1 == ARM_OP1_EL2 || cpu_isar_feature(aa64_vh, cpu)));
+}
+
+#endif

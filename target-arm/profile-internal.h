@@ -1,0 +1,68 @@
+/*
+ * What translated code shares with the profiler
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TARGET_ARM_HWTRACE_PROFILE_INTERNAL_H
+#define TARGET_ARM_HWTRACE_PROFILE_INTERNAL_H
+
+#include "accel/tcg/hwtrace/next-block.h"
+#include "profile.h"
+
+/* The bits of the mode in the TB flags. The others come with the first. */
+#define PROFILE_COUNT 1
+#define PROFILE_ADDRESSES 2
+#define PROFILE_BRANCHES 4
+
+/* No TB is longer than this while it notes addresses. */
+#define PROFILE_SLOTS 16
+#define PROFILE_NO_ADDRESS UINT64_MAX
+
+#define PROFILE_RING_ENTRIES (2 * ARM_PROFILE_MAX_BRANCHES)
+#define PROFILE_KIND_BITS 3
+
+typedef struct ARMProfileEntry {
+    uint64_t target;
+    uint32_t deadline;          /* the low half, as the branch left it */
+    /* The kind, below the distance of a direct branch in instructions */
+    int32_t branch;
+} ARMProfileEntry;
+
+typedef struct ARMProfileCursor {
+    /*
+     * Where the budget will be spent, if no branch is taken before. In AArch32
+     * each instruction lowers it, as if the PC stood at 0.
+     */
+    uint64_t deadline;
+    uint32_t offset;            /* of the next entry, before it wraps */
+    /* What a branch adds to that: nothing, if its kind is filtered out. */
+    uint8_t steps[ARM_BRANCH_KINDS];
+    /* Of the latest loads and stores, by the low bits of their own addresses */
+    uint64_t addresses[PROFILE_SLOTS];
+    ARMProfileEntry ring[PROFILE_RING_ENTRIES];
+    /* For indirect branches. As a second ring, it takes the same offsets. */
+    ARMProfileEntry sources[PROFILE_RING_ENTRIES];
+} ARMProfileCursor;
+
+/* In its room, it starts just clear of the fields that TBs keep reading. */
+#define PROFILE_ROOM offsetof(CPUARMState, hwtrace.profile_room)
+#define PROFILE_CURSOR_START \
+    (PROFILE_ROOM + (ARM_TRACE_HOT_FIELDS - PROFILE_ROOM) % HOST_ALIAS_PERIOD)
+#define PROFILE_OFFSET(field) \
+    (PROFILE_CURSOR_START + offsetof(ARMProfileCursor, field))
+
+QEMU_BUILD_BUG_ON(sizeof(ARMProfileCursor) + HOST_ALIAS_PERIOD >
+                  sizeof_field(ARMTraceState, profile_room));
+
+static inline unsigned arm_profile_slot(uint64_t pc)
+{
+    return pc / FLOW_A64_SIZE % PROFILE_SLOTS;
+}
+
+static inline bool arm_branch_is_indirect(ARMBranchKind kind)
+{
+    return kind >= ARM_BRANCH_INDIRECT && kind <= ARM_BRANCH_INDIRECT_CALL;
+}
+
+#endif

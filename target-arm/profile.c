@@ -1,0 +1,389 @@
+/*
+ * The profiler at run time
+ *
+ * Translated code runs until it has spent a budget of instructions, which is
+ * kept as an address, and reports at the end of that TB. So nothing is reported
+ * before it has completed, and the count is exact wherever the CPU stops.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/main-loop.h"
+#include "exec/exec-all.h"
+#include "system/runstate.h"
+#include "profile-internal.h"
+#include "internals.h"
+
+#define HELPER_H "target/arm/hwtrace/helper-defs.h"
+#include "exec/helper-proto.h.inc"
+#undef HELPER_H
+
+/* Small enough for the 32 bits of an entry's deadline, and of the offset */
+#define MAX_BUDGET (1 << 24)
+
+/* QEMU sees an overflow only if it looks while the counter's top bit is set. */
+#define MAX_PMU_WAIT (1 << 30)
+#define NEVER UINT64_MAX
+
+struct ARMProfile {
+    ARMHubClient client;
+    ARMProfileCursor *cursor;
+    const ARMSamplerOps *sampler_ops;
+    void *sampler;
+    const ARMRecorderOps *recorder_ops;
+    void *recorder;
+    unsigned depth;
+
+    /* The plan */
+    bool aarch64;
+    bool sampling;
+    unsigned kinds;
+
+    uint64_t count;             /* the instructions that have been reported */
+    int64_t budget;             /* those from there to the deadline */
+    uint64_t pmu_due;           /* the count at which a counter may overflow */
+    uint64_t departure;         /* where an exception or a return is from */
+};
+
+static CPUARMState *arm_profile_env(ARMProfile *p)
+{
+    return &p->client.cpu->env;
+}
+
+static uint64_t arm_profile_position(ARMProfile *p)
+{
+    return p->aarch64 ? arm_profile_env(p)->pc : 0;
+}
+
+static uint32_t arm_profile_unreported(ARMProfile *p)
+{
+    int64_t left = p->cursor->deadline - arm_profile_position(p);
+
+    if (!arm_profile_env(p)->hwtrace.profile_mode) {
+        return 0;
+    }
+    return MIN(MAX(p->budget - left / FLOW_A64_SIZE, 0), 2 * MAX_BUDGET);
+}
+
+static void arm_profile_set_budget(ARMProfile *p, int64_t budget)
+{
+    p->budget = budget;
+    p->cursor->deadline = arm_profile_position(p) + budget * FLOW_A64_SIZE;
+}
+
+static void arm_profile_renew_budget(ARMProfile *p)
+{
+    uint64_t budget = MIN(p->pmu_due - p->count, MAX_BUDGET);
+
+    if (p->sampling) {
+        uint64_t to_sample = p->sampler_ops->budget(p->sampler);
+
+        budget = MIN_NON_ZERO(budget, to_sample);
+    }
+    arm_profile_set_budget(p, budget);
+}
+
+static void arm_profile_plan_branches(ARMProfile *p)
+{
+    p->kinds = p->recorder_ops->plan(p->recorder);
+    for (int i = 0; i < ARM_BRANCH_KINDS; i++) {
+        p->cursor->steps[i] = p->kinds & BIT(i) ? sizeof(ARMProfileEntry) : 0;
+    }
+}
+
+/* This may change the mode, so the next TB must not be a chained one. */
+static void arm_profile_plan(ARMProfile *p)
+{
+    CPUARMState *env = arm_profile_env(p);
+    unsigned mode;
+
+    p->aarch64 = is_a64(env);
+    p->sampling = p->sampler && p->sampler_ops->plan(p->sampler);
+    if (p->recorder) {
+        arm_profile_plan_branches(p);
+    }
+    mode = (p->sampling ? PROFILE_ADDRESSES : 0) |
+           (p->kinds ? PROFILE_BRANCHES : 0);
+    if (mode || p->pmu_due != NEVER) {
+        mode |= PROFILE_COUNT;
+        arm_profile_renew_budget(p);
+    }
+    env->hwtrace.profile_mode = mode;
+    DP_TBFLAG_ANY(env->hflags, PROFILE_MODE, mode);
+}
+
+/* One more than it keeps gives the recorder its oldest record's cycles. */
+static void arm_profile_drain_ring(ARMProfile *p)
+{
+    ARMProfileCursor *cursor = p->cursor;
+    unsigned end = cursor->offset / sizeof(ARMProfileEntry);
+
+    for (unsigned i = end - MIN(end, p->depth + 1); i < end; i++) {
+        const ARMProfileEntry *entry = &cursor->ring[i % PROFILE_RING_ENTRIES];
+        int32_t left = entry->deadline - (uint32_t)entry->target;
+        int64_t distance = entry->branch >> PROFILE_KIND_BITS;
+        ARMBranch branch = {
+            .kind = extract32(entry->branch, 0, PROFILE_KIND_BITS),
+            .source = entry->target - distance * FLOW_A64_SIZE,
+            .target = entry->target,
+            .count = p->count + p->budget - left / FLOW_A64_SIZE,
+        };
+
+        if (arm_branch_is_indirect(branch.kind)) {
+            branch.source = cursor->sources[i % PROFILE_RING_ENTRIES].target;
+        }
+        p->recorder_ops->branch(p->recorder, &branch);
+    }
+    cursor->offset = 0;
+}
+
+static void arm_profile_count(ARMProfile *p, uint32_t count)
+{
+    p->count += count;
+    if (p->count >= p->pmu_due) {
+        BQL_LOCK_GUARD();
+        arm_pmu_timer_cb(p->client.cpu);
+        arm_profile_plan_branches(p);
+    }
+}
+
+/* The PC is at the target of @last, which is not in the ring. */
+static void arm_profile_report(ARMProfile *p, ARMBranch *last)
+{
+    uint32_t count = arm_profile_unreported(p);
+
+    arm_profile_drain_ring(p);
+    arm_profile_set_budget(p, 0);
+    if (p->sampling) {
+        p->sampler_ops->completed(p->sampler, count, last);
+    }
+    /* An overflow before the branch may freeze the recorder. */
+    if (count && last->kind < ARM_BRANCH_KINDS) {
+        arm_profile_count(p, count - 1);
+        count = 1;
+        last->count = p->count + 1;
+        if (p->kinds & BIT(last->kind)) {
+            p->recorder_ops->branch(p->recorder, last);
+        }
+    }
+    arm_profile_count(p, count);
+    arm_profile_renew_budget(p);
+}
+
+void HELPER(profile_branch)(CPUARMState *env, uint64_t source, uint32_t kind)
+{
+    ARMBranch last = { .kind = kind, .source = source, .target = env->pc };
+
+    arm_profile_report(env->hwtrace.profile, &last);
+}
+
+void HELPER(profile_report)(CPUARMState *env)
+{
+    if (env->hwtrace.profile_mode) {
+        helper_profile_branch(env, env->pc - FLOW_A64_SIZE, ARM_BRANCH_NONE);
+    }
+}
+
+void HELPER(profile_plan)(CPUARMState *env)
+{
+    arm_profile_plan(env->hwtrace.profile);
+}
+
+void HELPER(profile_psb_csync)(CPUARMState *env)
+{
+    ARMProfile *p = env->hwtrace.profile;
+
+    helper_profile_report(env);
+    p->sampler_ops->sync(p->sampler);
+}
+
+/* The PMU is to count an ERET at the level that it leaves. */
+void HELPER(profile_before_return)(CPUARMState *env)
+{
+    ARMProfile *p = env->hwtrace.profile;
+
+    helper_profile_report(env);
+    p->departure = env->pc;
+    p->count++;
+}
+
+static void arm_profile_after_return(ARMHubClient *client)
+{
+    ARMProfile *p = container_of(client, ARMProfile, client);
+    CPUARMState *env = arm_profile_env(p);
+    ARMBranch eret = {
+        .kind = ARM_BRANCH_ERET,
+        .source = p->departure,
+        .target = is_a64(env) ? env->pc : env->regs[15],
+        .count = p->count,
+    };
+
+    if (!p->aarch64) {
+        helper_profile_report(env);
+    }
+    if (p->sampling) {
+        p->sampler_ops->completed(p->sampler, 1, &eret);
+    }
+    if (p->recorder) {
+        p->recorder_ops->branch(p->recorder, &eret);
+    }
+    /* An illegal return has not let the PMU look at its counters. */
+    if (p->count >= p->pmu_due) {
+        arm_profile_count(p, 0);
+    }
+    arm_profile_plan(p);
+}
+
+static void arm_profile_before_exception(ARMHubClient *client)
+{
+    ARMProfile *p = container_of(client, ARMProfile, client);
+
+    helper_profile_report(arm_profile_env(p));
+    p->departure = arm_profile_env(p)->pc;
+}
+
+static void arm_profile_after_exception(ARMHubClient *client)
+{
+    ARMProfile *p = container_of(client, ARMProfile, client);
+
+    if (p->recorder) {
+        p->recorder_ops->branch(p->recorder, &(ARMBranch) {
+            .kind = ARM_BRANCH_EXCEPTION,
+            .exception = arm_hub_exception(client),
+            .source = p->departure,
+            .target = arm_profile_env(p)->pc,
+            .count = p->count,
+        });
+    }
+    arm_profile_plan(p);
+}
+
+static void arm_profile_before_reset(ARMHubClient *client)
+{
+    ARMProfile *p = container_of(client, ARMProfile, client);
+
+    arm_profile_env(p)->hwtrace.profile_mode = 0;
+    p->sampling = p->aarch64 = false;
+    p->kinds = p->cursor->offset = 0;
+    p->pmu_due = NEVER;
+}
+
+static void arm_profile_update(ARMHubClient *client)
+{
+    helper_profile_report(&client->cpu->env);
+    helper_profile_plan(&client->cpu->env);
+}
+
+/*
+ * A stopped machine has all its state in registers. A snapshot or a debugger
+ * may change them, and the PC.
+ */
+static void arm_profile_vm_state_changed(void *opaque, bool running,
+                                         RunState state)
+{
+    ARMProfile *p = opaque;
+    CPUARMState *env = arm_profile_env(p);
+
+    RCU_READ_LOCK_GUARD();
+    if (running) {
+        arm_profile_plan(p);
+    } else {
+        helper_profile_report(env);
+        env->hwtrace.profile_mode = 0;
+        p->sampling = false;
+    }
+}
+
+static const ARMHubOps profile_hub_ops = {
+    .before_reset = arm_profile_before_reset,
+    .before_exception = arm_profile_before_exception,
+    .after_exception = arm_profile_after_exception,
+    .after_return = arm_profile_after_return,
+    .update = arm_profile_update,
+};
+
+static ARMProfile *arm_profile_of(ARMCPU *cpu)
+{
+    ARMProfile *p = cpu->env.hwtrace.profile;
+
+    if (!p) {
+        p = cpu->env.hwtrace.profile = g_new0(ARMProfile, 1);
+        p->cursor = (void *)&cpu->env + PROFILE_CURSOR_START;
+        p->pmu_due = NEVER;
+        arm_hub_attach(&p->client, OBJECT(cpu), &profile_hub_ops);
+        qemu_add_vm_change_state_handler(arm_profile_vm_state_changed, p);
+    }
+    return p;
+}
+
+void arm_profile_attach_sampler(ARMCPU *cpu, const ARMSamplerOps *ops,
+                                void *sampler)
+{
+    ARMProfile *p = arm_profile_of(cpu);
+
+    p->sampler_ops = ops;
+    p->sampler = sampler;
+}
+
+void arm_profile_attach_recorder(ARMCPU *cpu, const ARMRecorderOps *ops,
+                                 void *recorder, unsigned depth)
+{
+    ARMProfile *p = arm_profile_of(cpu);
+
+    assert(depth <= ARM_PROFILE_MAX_BRANCHES);
+    p->recorder_ops = ops;
+    p->recorder = recorder;
+    p->depth = depth;
+    cpu->env.hwtrace.drives_pmu = true;
+}
+
+/*
+ * No TB goes on from a load or store to an instruction that may unmap its code
+ * without reporting first, so that code can be read again.
+ */
+bool arm_profile_access(ARMCPU *cpu, uint64_t pc, A64Access *access,
+                        uint64_t *address)
+{
+    CPUARMState *env = &cpu->env;
+    void *code;
+
+    probe_access_flags(env, pc & -FLOW_A64_SIZE, FLOW_A64_SIZE, MMU_INST_FETCH,
+                       arm_env_mmu_index(env), true, &code, 0);
+    *access = code ? a64_access(ldl_le_p(code)) : (A64Access) { };
+    *address = access->literal ? pc + access->offset :
+               env->hwtrace.profile->cursor->addresses[arm_profile_slot(pc)];
+    return access->kind && *address != PROFILE_NO_ADDRESS;
+}
+
+/* Only AArch32 code reads a counter without reporting first. */
+uint64_t arm_pmu_insn_count(CPUARMState *env)
+{
+    ARMProfile *p = env->hwtrace.profile;
+
+    return p->count + (p->aarch64 ? 0 : arm_profile_unreported(p));
+}
+
+void arm_pmu_forget_overflows(CPUARMState *env)
+{
+    if (env->hwtrace.drives_pmu) {
+        env->hwtrace.profile->pmu_due = NEVER;
+    }
+}
+
+bool arm_pmu_expect_overflow(CPUARMState *env, uint64_t headroom)
+{
+    ARMProfile *p = env->hwtrace.profile;
+
+    if (!env->hwtrace.drives_pmu) {
+        return false;
+    }
+    p->pmu_due = MIN(p->pmu_due, arm_pmu_insn_count(env) +
+                                 MIN(headroom, MAX_PMU_WAIT) + 1);
+    /* Nor does such code ask for a new plan after it has written one. */
+    if (!is_a64(env)) {
+        BQL_LOCK_GUARD();
+        arm_hub_request_update(&p->client);
+    }
+    return true;
+}

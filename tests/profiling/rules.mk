@@ -1,0 +1,19 @@
+# SPE and BRBE, and the judge of what they record.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+TESTS += $(addprefix tests/profiling/,registers-test.sh exact-test.sh)
+CHECK_NEEDS += build/tests/profile-check
+
+build/tests/profile-check: $(wildcard tests/profiling/check*.c tests/profiling/*.h) \
+		build/obj/tool/lib/pc-list/list.o
+	@mkdir -p $(@D)
+	$(EXACT_CC) $(filter %.c %.o,$^) $$(pkg-config --libs glib-2.0) -o $@
+
+$(call baremetal-program,a64,spe,tests/profiling/spe.c tests/baremetal/attempt.c)
+$(call baremetal-program,a64,brbe,tests/profiling/brbe.c tests/baremetal/attempt.c)
+$(call baremetal-program,a64,profiling-firmware,tests/profiling/firmware.c \
+	tests/baremetal/attempt.c tests/modes/below-el3.S)
+$(call baremetal-program,a64,profiling-saved,tests/profiling/saved.c \
+	tests/exact/workload/compute.c)
+$(call baremetal-program,a64,profiling-exact,$(call recording-sources,a64) \
+	$(addprefix tests/profiling/,exact.c accesses.S))
