@@ -35,6 +35,9 @@ enum {
     RECORD_FEATURE = 80,
 };
 
+/* The first word of a RECORD_AUXTRACE_INFO */
+enum { AUXTRACE_CORESIGHT = 3, AUXTRACE_SPE = 4 };
+
 typedef struct Section {
     uint64_t offset, size;
 } Section;

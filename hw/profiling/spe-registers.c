@@ -20,8 +20,8 @@ FIELD(PMBIDR, ALIGN, 0, 4)
 FIELD(PMBIDR, P, 4, 1)
 FIELD(PMBIDR, F, 5, 1)
 
-/* perf takes this for its default period. */
-#define PMSIDR_INTERVAL_4096 8
+/* As on Neoverse N1. perf takes it for its default period. */
+#define PMSIDR_INTERVAL_1024 4
 #define PMSIDR_12_BIT_COUNTERS 2
 #define LATENCY_MASK 0xfff
 
@@ -93,7 +93,7 @@ static uint64_t spe_read_sampling_id(CPUARMState *env, const ARMCPRegInfo *ri)
     uint64_t id = R_PMSIDR_FILTERS_MASK | R_PMSIDR_ARCHINST_MASK;
 
     id = FIELD_DP64(id, PMSIDR, FNE, s->version >= SPE_V1P2);
-    id = FIELD_DP64(id, PMSIDR, INTERVAL, PMSIDR_INTERVAL_4096);
+    id = FIELD_DP64(id, PMSIDR, INTERVAL, PMSIDR_INTERVAL_1024);
     id = FIELD_DP64(id, PMSIDR, MAXSIZE, ctz32(spe_max_record_size(s)));
     return FIELD_DP64(id, PMSIDR, COUNTSIZE, PMSIDR_12_BIT_COUNTERS);
 }

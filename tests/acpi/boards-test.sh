@@ -8,6 +8,7 @@
 test_acpi juno 7
 test_acpi n1 0
 test_acpi n2 0
+test_acpi v9 0 --cpus 1
 test_tables describe_graph "$build/tests/boards/components.dtb" 4
 test_acpi juno-gated 2 --cpus 1
 check "one warning is of the clocks" equal "$(grep -c 'ACPI.*clock gates' warnings)" 1

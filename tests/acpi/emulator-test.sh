@@ -32,4 +32,17 @@ test_emulator juno-gated cortex-a57 1
 test_emulator juno-panic cortex-a57 1
 test_emulator n1 neoverse-n1 4
 test_emulator n2 neoverse-n2 4
+test_emulator v9 max 1
+
+# The buffer is small, so it is the interrupt that lets so many samples through.
+sample_over_ssh() {
+    over_ssh 'perf record -e arm_spe// -m ,64K -o /tmp/data ls -lR /usr/bin >&2 &&
+        cat /tmp/data' > samples.data && tracebed perf script -D -i samples.data > dump &&
+        within "$(grep -c ' PC 0x' dump)" 5000 10000000
+}
+
+check "with spe=on alone, it boots under UEFI" \
+    boot virtio-net-pci -bios QEMU_EFI.fd -cpu neoverse-n1 -machine coresight=off,spe=on
+check "... and samples" sample_over_ssh
+check "... and powers off" stop
 finish

@@ -24,6 +24,7 @@ describe_graph() {
             [ ! -e "$link" ] || echo "$name ${link##*/} $(identity "$link")"
         done
     done > graph
+    find /sys/bus/event_source/devices -name 'arm_spe*' -printf '%f\n' >> graph
     [ ! -d /sys/firmware/acpi ] || cp /sys/firmware/acpi/tables/{APIC,DSDT} .
     find /sys/firmware -maxdepth 3 > firmware
     cat /sys/kernel/debug/devices_deferred > deferred

@@ -7,6 +7,7 @@
 
 test_acpi n2 0 --cpus 2
 check "each CPU has its TRBE" equal "$(grep -c '^trbe@' graph)" 2
+check "... and they have SPE" contains graph '^arm_spe_0$'
 
 for board in tc2 power9; do
     check "$board is refused" exits_with 125 --board $board --acpi -- true

@@ -50,7 +50,7 @@ record() {
 }
 
 # sample PERF-OPTION... -- COMMAND...
-# Profile the command, and make sure that samples came: they are 32 bytes each.
+# Profile the command, and make sure that samples came: they are 32 bytes or more.
 sample() {
     perf record -q -N -B --no-bpf-event --synth=no -o /tmp/bench.data "$@"
     [ "$(stat -c %s /tmp/bench.data)" -gt 300000 ] ||

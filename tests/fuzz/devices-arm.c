@@ -208,6 +208,39 @@ static void start_trbe(uint64_t c)
     order_write(controls, CONTROL_TRBLIMITR, limit | choose(&c, 6));
 }
 
+static void start_spe(uint64_t c)
+{
+    hwaddr limit = arena_page(BUFFER + BUFFER_PAGES);
+
+    order_write(controls, CONTROL_PMBPTR, limit - 64 * choose(&c, 8));
+    order_write(controls, CONTROL_PMBSR, 0);
+    order_write(controls, CONTROL_PMBLIMITR, limit | 1);
+    order_write(controls, CONTROL_PMSIRR, 0x100 | choose(&c, 1));
+    order_write(controls, CONTROL_PMSICR, choose(&c, 6));
+    order_write(controls, CONTROL_PMSCR_EL1, choose(&c, 8) | 2);
+}
+
+static void start_brbe(uint64_t c)
+{
+    order_write(controls, CONTROL_BRBCR_EL1,
+                choose(&c, 9) | choose(&c, 2) << 22 | 2);
+    order_write(controls, CONTROL_BRBFCR, choose(&c, 7) << 16);
+    order_write(controls, CONTROL_PMEVTYPER0, choose(&c, 1) ? 0x08 : 0x11);
+    order_write(controls, CONTROL_PMEVCNTR0, -choose(&c, 10));
+    order_write(controls, CONTROL_PMOVSCLR, 1);
+    order_write(controls, CONTROL_PMCNTENSET, 1);
+    order_write(controls, CONTROL_PMCR, 1);
+}
+
+static void start_controls(uint64_t c)
+{
+    static void (*const starts[])(uint64_t) = {
+        start_trbe, start_spe, start_brbe
+    };
+
+    starts[c >> 48 & 1 ? 1 + (c >> 49 & 1) : 0](c);
+}
+
 static bool is(const Target *t, const char *prefix)
 {
     return g_str_has_prefix(t->name, prefix);
@@ -238,7 +271,7 @@ void start_target(const Target *t, uint64_t c)
     } else if (is(t, "cti")) {
         start_cti(t, c);
     } else if (t == controls) {
-        start_trbe(c);
+        start_controls(c);
     }
 }
 
@@ -266,7 +299,7 @@ uint64_t likely_value(GRand *rand, uint64_t address)
 void spare_guest(Order *order)
 {
     if (order->kind == ORDER_CONTROL && order->value % GiB < HOME_SIZE &&
-        (order->address == CONTROL_TRBPTR ||
+        (order->address == CONTROL_TRBPTR || order->address == CONTROL_PMBPTR ||
          order->address == CONTROL_TRBBASER) &&
         (uint32_t)order->value >= ram_base) {
         order->value += HOME_SIZE;

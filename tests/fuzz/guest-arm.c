@@ -9,6 +9,8 @@
 #include "tests/fuzz/guest.h"
 
 #if ARCH_BITS == 64
+#include "a64/brbe.h"
+#include "a64/spe.h"
 #include "a64/trbe.h"
 #endif
 
@@ -20,6 +22,9 @@
 
 /* No page table maps such an address. */
 #define UNMAPPED(address) (((address) | BIT(45)) & ~BIT(46))
+
+/* MDCR_EL2.HPMN: all that QEMU has. */
+#define COUNTERS 6
 
 #define ACCESS(order, name)                     \
     do {                                        \
@@ -42,23 +47,40 @@ static bool skip(ExceptionFrame *frame)
     return true;
 }
 
+#define CONTROL(control, name)                  \
+    case CONTROL_##control:                     \
+        ACCESS(order, name);                    \
+        break
+
 static void access_at_el2(uintptr_t opaque)
 {
     const Order *order = (const Order *)opaque;
 
     switch (order->address) {
-    case CONTROL_TRFCR_EL2:
-        ACCESS(order, TRFCR_EL2);
-        break;
-    case CONTROL_VTTBR:
-        ACCESS(order, vttbr_el2);
-        break;
-    case CONTROL_CONTEXTIDR_EL2:
-        ACCESS(order, CONTEXTIDR_EL2);
-        break;
+    CONTROL(TRFCR_EL2, TRFCR_EL2);
+    CONTROL(VTTBR, vttbr_el2);
+    CONTROL(CONTEXTIDR_EL2, CONTEXTIDR_EL2);
+    CONTROL(PMSCR_EL2, PMSCR_EL2);
+    CONTROL(BRBCR_EL2, BRBCR_EL2);
     default:
-        write_sysreg(mdcr_el2, (order->value << 24) & MDCR_E2TB_MASK);
+        /* Both buffers' owners, and which counters are EL2's */
+        write_sysreg(mdcr_el2, bits(order->value, 1, 0) << 24 |
+                               bits(order->value, 3, 2) << 12 |
+                               bits(order->value, 11, 4));
         break;
+    }
+}
+
+static void access_records(const Order *order)
+{
+    uint64_t words[3 * BRBE_MAX_RECORDS];
+
+    if (!order->is_write) {
+        brbe_read(words, BRBE_MAX_RECORDS);
+    } else if (order->value % 8) {
+        brbe_inject();
+    } else {
+        brbe_invalidate();
     }
 }
 
@@ -73,35 +95,41 @@ void access_control(const Order *order)
         return;
     }
     switch (order->address) {
-    case CONTROL_CONTEXTIDR:
-        ACCESS(order, contextidr_el1);
+    CONTROL(CONTEXTIDR, contextidr_el1);
+    CONTROL(TRBLIMITR, TRBLIMITR_EL1);
+    CONTROL(TRBPTR, TRBPTR_EL1);
+    CONTROL(TRBBASER, TRBBASER_EL1);
+    CONTROL(TRBSR, TRBSR_EL1);
+    CONTROL(TRBMAR, TRBMAR_EL1);
+    CONTROL(TRBTRG, TRBTRG_EL1);
+    CONTROL(TRBIDR, TRBIDR_EL1);
+    CONTROL(OSLAR, s2_0_c1_c0_4);
+    CONTROL(TRFCR_EL1, TRFCR_EL1);
+    CONTROL(PMSCR_EL1, PMSCR_EL1);
+    CONTROL(PMSICR, PMSICR_EL1);
+    CONTROL(PMSIRR, PMSIRR_EL1);
+    CONTROL(PMSFCR, PMSFCR_EL1);
+    CONTROL(PMSEVFR, PMSEVFR_EL1);
+    CONTROL(PMSNEVFR, PMSNEVFR_EL1);
+    CONTROL(PMSLATFR, PMSLATFR_EL1);
+    CONTROL(PMBLIMITR, PMBLIMITR_EL1);
+    CONTROL(PMBPTR, PMBPTR_EL1);
+    CONTROL(PMBSR, PMBSR_EL1);
+    CONTROL(BRBCR_EL1, BRBCR_EL1);
+    CONTROL(BRBFCR, BRBFCR_EL1);
+    CONTROL(BRBINFINJ, BRBINFINJ_EL1);
+    CONTROL(PMCR, pmcr_el0);
+    CONTROL(PMCNTENSET, pmcntenset_el0);
+    CONTROL(PMOVSSET, pmovsset_el0);
+    CONTROL(PMOVSCLR, pmovsclr_el0);
+    CONTROL(PMEVTYPER0, pmevtyper0_el0);
+    CONTROL(PMEVCNTR0, pmevcntr0_el0);
+    CONTROL(PMCCNTR, pmccntr_el0);
+    case CONTROL_PSB:
+        spe_drain();
         break;
-    case CONTROL_TRBLIMITR:
-        ACCESS(order, TRBLIMITR_EL1);
-        break;
-    case CONTROL_TRBPTR:
-        ACCESS(order, TRBPTR_EL1);
-        break;
-    case CONTROL_TRBBASER:
-        ACCESS(order, TRBBASER_EL1);
-        break;
-    case CONTROL_TRBSR:
-        ACCESS(order, TRBSR_EL1);
-        break;
-    case CONTROL_TRBMAR:
-        ACCESS(order, TRBMAR_EL1);
-        break;
-    case CONTROL_TRBTRG:
-        ACCESS(order, TRBTRG_EL1);
-        break;
-    case CONTROL_TRBIDR:
-        ACCESS(order, TRBIDR_EL1);
-        break;
-    case CONTROL_OSLAR:
-        ACCESS(order, s2_0_c1_c0_4);
-        break;
-    case CONTROL_TRFCR_EL1:
-        ACCESS(order, TRFCR_EL1);
+    case CONTROL_RECORDS:
+        access_records(order);
         break;
     default:
         if (have_el2) {
@@ -114,7 +142,11 @@ void access_control(const Order *order)
 static void reset_at_el2(uintptr_t unused)
 {
     write_sysreg(TRFCR_EL2, TRFCR_E0TRE | TRFCR_EXTRE);
-    write_sysreg(mdcr_el2, MDCR_E2TB_EL1_OWNS);
+    write_sysreg(mdcr_el2, MDCR_E2TB_EL1_OWNS | MDCR_E2PB_EL1_OWNS | COUNTERS);
+    write_sysreg(PMSCR_EL2, PMSCR_CONTEXT | PMSCR_PHYSICAL);
+    write_sysreg(BRBCR_EL2, BRBCR_CYCLES);
+    write_sysreg(HDFGRTR_EL2, read_sysreg(HDFGRTR_EL2) | HDFGXTR_NOT_PMSNEVFR);
+    write_sysreg(HDFGWTR_EL2, read_sysreg(HDFGWTR_EL2) | HDFGXTR_NOT_PMSNEVFR);
     write_sysreg(vttbr_el2, 0);
     write_sysreg(CONTEXTIDR_EL2, 0);
 }
@@ -125,8 +157,15 @@ void reset_controls(void)
     write_sysreg(TRFCR_EL1, TRFCR_E0TRE | TRFCR_EXTRE);
     set_context_id(0);
     if (have_el2) {
+        brbe_open();
         call_at_el2(reset_at_el2, 0);
     }
+    for (unsigned control = CONTROL_PMSCR_EL1; control < ARM_CONTROLS;
+         control++) {
+        access_control(&(Order) { ORDER_CONTROL, true, .address = control });
+    }
+    write_sysreg(pmcntenclr_el0, UINT32_MAX);
+    write_sysreg(pmovsclr_el0, UINT32_MAX);
 }
 
 static void branch_in_hypervisor(uintptr_t seed)

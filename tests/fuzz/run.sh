@@ -53,7 +53,7 @@ topology)
         "$data"/linux/arm*/image/dtbs -name '*.dtb' -size -56k | sort | paste -sd,)
     set -- -max_len=65536 "-seed_inputs=$seeds" "$@"
     ;;
-arm64 | arm64-races) arm a64 neoverse-n2 virtualization=on ;;
+arm64 | arm64-races) arm a64 max virtualization=on,spe=on,brbe=on ;;
 arm32 | arm32-races) arm a32 cortex-a15 highmem=off ;;
 power9 | power9-races) power powernv9 4,cores=2,threads=2 ;;
 power10 | power10-races) power powernv10,big-core=on 4,cores=1,threads=4 ;;

@@ -11,7 +11,7 @@ CHECK_PACKAGES += binutils bsdutils libopencsd-bin util-linux
 TESTS += $(addprefix tests/linux/,command.sh demo.sh host-perf.sh network.sh \
 	recordings.sh)
 SLOW_TESTS += $(addprefix tests/linux/,juno.sh non-root.sh sessions.sh share.sh sinks.sh \
-	hotplug.sh strobing.sh tc2.sh trbe.sh \
+	hotplug.sh spe.sh strobing.sh tc2.sh trbe.sh \
 	perf-tests-juno.sh perf-tests-n1.sh perf-tests-n2.sh)
 
 build/tests/linux/no-namespaces: tests/linux/no-namespaces.c | build-packages

@@ -19,7 +19,6 @@
     (0x24u << 26 | PMBSR_DATA_LOST | PMBSR_STOPPED | (status))
 #define HDFGXTR_PMBPTR BIT(24)
 #define HDFGXTR_PMSIRR BIT(31)
-#define HDFGXTR_NOT_PMSNEVFR BIT(62)
 #define CPACR_VECTORS (3 << 20 | 3 << 16)
 #define HCRX_EL2 s3_4_c1_c2_2
 #define HCRX_MOPS BIT(11)
@@ -65,7 +64,7 @@ static void test_registers(unsigned version)
     bool v1p2 = version == 3;
 
     tap_equal(spe_version(), version, "ID_AA64DFR0_EL1.PMSVer");
-    tap_equal(read_sysreg(PMSIDR_EL1), v1p2 ? 0x2684f : 0x2680f,
+    tap_equal(read_sysreg(PMSIDR_EL1), v1p2 ? 0x2644f : 0x2640f,
               "PMSIDR_EL1: filters and instructions, but no data source");
     tap_equal(read_sysreg(PMBIDR_EL1), 0x26, "PMBIDR_EL1");
     tap_equal(WRITABLE(PMSCR_EL1), v1p2 ? 0xfb : 0x7b, "PMSCR_EL1's bits");

@@ -13,6 +13,7 @@ tracebed_qtests = {
   'coresight-stm': ['coresight-util.c'],
   'coresight-trace-unit': ['coresight-util.c'],
   'coresight-trigger': ['coresight-util.c'],
+  'profiling': [],
   'topology': [],
 }
 

@@ -27,10 +27,12 @@ decodes_steps() {
             }' "$2.steps" listing | diff "$scratch/expected" -
 }
 
-# runs_on UNIT,BOARD,SINK
+# runs_on UNIT,BOARD,SINK [QEMU-OPTION...]
 runs_on() (
     local options capture=../../captures/${1%%,*}
     cd "machines/$1" && mapfile -t options < options || return
+    options+=("${@:2}")
+    rm -rf snapshot
     if ! { start_machine "${options[@]}" -incoming file:state && migration_ends; }; then
         kill_machine
         return 1
@@ -81,6 +83,12 @@ for archive in "$top"/tests/released/*/stored.tar.xz; do
     check "$release: its files unpack" tar -xf "$archive" --no-same-owner
     for machine in machines/*; do
         check "$release: ${machine#*/} runs on" runs_on "${machine#*/}"
+    done
+    # Today's boards have more hardware, such as SPE.
+    for machine in machines/*,n[12],etr; do
+        board=${machine#*,}
+        check "$release: ${machine#*/} runs on today's board" runs_on "${machine#*/}" \
+            -M "coresight-topology=$build/share/tracebed/boards/${board%,*}.dtb"
     done
     for capture in captures/*/; do
         check "$release: ${capture%/} decodes" capture_decodes "${capture%/}"

@@ -36,6 +36,19 @@ typedef struct Input {
     char **word;                /* the one that ends in it; NULL if none does */
 } Input;
 
+/* The word after which our options go: "perf mem report" is a perf report. */
+static char **find_command(char **words)
+{
+    if (g_str_equal(words[0], "mem")) {
+        for (char **word = words; *word; word++) {
+            if (g_str_equal(*word, "report") || g_str_equal(*word, "record")) {
+                return word;
+            }
+        }
+    }
+    return words;
+}
+
 static Input find_input(char **words)
 {
     Input input = { "perf.data" };
@@ -64,6 +77,16 @@ static Input find_input(char **words)
     return input;
 }
 
+static void add_word(GStrvBuilder *args, char **word, Input input,
+                     const char *copy)
+{
+    if (copy && word == input.word) {
+        add_arg(args, "%.*s%s", (int)(input.path - *word), *word, copy);
+    } else {
+        g_strv_builder_add(args, *word);
+    }
+}
+
 /* Add the options of "perf @words", with @copy, if any, as their input. */
 static void add_options(GStrvBuilder *args, char **words, Input input,
                         const char *copy)
@@ -72,11 +95,7 @@ static void add_options(GStrvBuilder *args, char **words, Input input,
         g_strv_builder_add_many(args, "--input", copy, NULL);
     }
     for (char **word = words + 1; *word; word++) {
-        if (copy && word == input.word) {
-            add_arg(args, "%.*s%s", (int)(input.path - *word), *word, copy);
-        } else {
-            g_strv_builder_add(args, *word);
-        }
+        add_word(args, word, input, copy);
     }
 }
 
@@ -242,7 +261,8 @@ static int decode(char **words, const char *board_name, const char *perf)
     const Platform *platform = choose_platform(board_name, recording, path);
     g_autofree char *boot = recording ? boot_code_find(recording, path) : NULL;
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
-    bool decodes = recording && g_strv_contains(decodes_code, words[0]);
+    char **command = find_command(words);
+    bool decodes = recording && g_strv_contains(decodes_code, *command);
     bool archives = g_str_equal(words[0], "archive");
     g_autofree char *symfs = NULL;
     g_autofree char *copy = NULL;
@@ -271,14 +291,16 @@ static int decode(char **words, const char *board_name, const char *perf)
 
     g_strv_builder_add(args, "--buildid-dir");
     add_arg(args, "%s/.debug", symfs);
-    g_strv_builder_add(args, words[0]);
-    if (g_strv_contains(takes_symfs, words[0])) {
+    for (char **word = words; word <= command; word++) {
+        add_word(args, word, input, copy);
+    }
+    if (g_strv_contains(takes_symfs, *command)) {
         g_strv_builder_add_many(args, "--symfs", symfs, NULL);
     }
-    if (recording && g_strv_contains(takes_kallsyms, words[0])) {
+    if (recording && g_strv_contains(takes_kallsyms, *command)) {
         add_kernel_args(args, recording, path, boot);
     }
-    add_options(args, words, input, copy);
+    add_options(args, command, input, copy);
 
     /*
      * Decoding ETMv3 reads uninitialised heap, and with some stale values drops
@@ -324,7 +346,7 @@ int perf_main(int argc, char **argv)
     if (!*words) {
         die("no perf command to run; see 'tracebed perf --help'");
     }
-    if (g_strv_contains(needs_guest, words[0])) {
+    if (g_strv_contains(needs_guest, *find_command(words))) {
         die("'perf %s' belongs in the guest: tracebed run -- perf %s ...",
             words[0], words[0]);
     }

@@ -44,6 +44,8 @@ static void read_attr(Recording *recording, int fd, uint64_t offset)
         !(attr.type == PERF_TYPE_SOFTWARE &&
           attr.config == PERF_COUNT_SW_DUMMY)) {
         recording->covers_kernel |= !attr.exclude_kernel;
+        recording->has_branch_stacks |=
+            attr.sample_type & PERF_SAMPLE_BRANCH_STACK;
     }
 }
 
@@ -241,6 +243,8 @@ void recording_read_maps(Recording *recording)
         if (record.header.type == PERF_RECORD_MMAP2) {
             read_map(recording, start + data.offset,
                      MIN(record.header.size, data.size));
+        } else if (record.header.type == RECORD_AUXTRACE_INFO) {
+            recording->auxtrace = record.size;
         } else if (record.header.type == RECORD_AUXTRACE) {
             data = skip(data, record.size);
         }

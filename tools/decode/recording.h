@@ -17,6 +17,7 @@ typedef struct Recording {
     char *machine;
     char *perf_version;
     bool covers_kernel;
+    bool has_branch_stacks;
     bool is_pipe_form;
     bool is_compressed;
     bool is_unfinished;         /* perf record never wrote its header */
@@ -26,6 +27,7 @@ typedef struct Recording {
 
     /* These are complete after recording_read_maps(). */
     bool maps_vdso;
+    uint32_t auxtrace;          /* its kind, or 0 */
     GHashTable *programs;       /* the set of the mapped files' names */
 } Recording;
 

@@ -99,6 +99,16 @@ static char *recorded_name(const char *path, const char *program)
         die("'%s' has no build ID; link it with -Wl,--build-id", program);
     }
     recording_read_maps(recording);
+    /* Neither has the branches in between, from which stretches are counted. */
+    if (recording->auxtrace == AUXTRACE_SPE) {
+        die("%s has SPE's samples, and no trace; record with -e cs_etm//u",
+            path);
+    }
+    if (recording->has_branch_stacks &&
+        recording->auxtrace != AUXTRACE_CORESIGHT) {
+        die("%s has branch stacks, and no trace; perf2bolt and llvm-profgen "
+            "read those themselves, as docs/profiles.md shows", path);
+    }
     name = g_hash_table_lookup(recording->build_ids, text);
     if (!name) {
         die("%s has no program with the build ID of '%s': it did not run, was "

@@ -48,6 +48,8 @@
 #define MDCR_E2PB_EL1_TRAPPED   (2 << 12)
 #define MDCR_E2PB_EL1_OWNS      (3 << 12)
 
+#define HDFGXTR_NOT_PMSNEVFR    BIT(62)
+
 #define IRQ_SPE 21
 
 /* ID_AA64DFR0_EL1.PMSVer */

@@ -1,0 +1,133 @@
+#!/usr/bin/env bash
+# BRBE under perf: each filter, beside SPE and ETE, and with KVM in both modes.
+# This needs Linux 6.17 or later.
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# shellcheck source=tests/linux/guest.sh
+. "$(dirname "$0")/guest.sh"
+
+guest_programs armhf steady
+mv steady steady32
+guest_programs arm64 steady
+cp "$build/guest/arm64/guest-driver/linux/demo/kvm-loops" . || exit
+
+# The types of branch that each filter is to find, in user code.
+declare -A user_types=(
+    [any]='CALL COND IND IND_CALL RET UNCOND'
+    [any_call]='CALL IND_CALL'
+    [any_ret]=RET
+    [call]=CALL
+    [ind_call]=IND_CALL
+    [ind_jmp]=IND
+    [cond]=COND
+)
+
+# In the guest, from here to the host's functions.
+
+# record NAME PERF-OPTION...
+record() {
+    perf record -q -N -B --no-bpf-event --synth=no -o "/tmp/$1.data" -c 10007 "${@:2}" \
+        > /dev/null
+    mv "/tmp/$1.data" .
+}
+
+record_filters() {
+    local filter job=(ls -l /usr/lib)
+    perf record -b -o default.data ./steady 20000000
+    for filter in any any_call any_ret call ind_call ind_jmp cond; do
+        record $filter -j "$filter,save_type,u" "${job[@]}"
+    done
+    record kernel -j any,save_type,k "${job[@]}"
+    record hypervisor -j any,save_type,hv "${job[@]}"
+    record whole -j any,save_type,u,k,priv "${job[@]}"
+    record bare -j any,u,no_flags,no_cycles "${job[@]}"
+    for filter in steady steady32; do
+        perf stat -x , -e instructions:u -o $filter.short ./$filter 1000000
+        perf stat -x , -e instructions:u -o $filter.long ./$filter 3000000
+    done
+    record_beside
+}
+
+record_beside() {
+    perf record -q -o trace.data -e cs_etm//u \
+        --filter 'filter steady @./steady' taskset -c 0 \
+        perf record -q -o samples.data -e arm_spe/period=1024,jitter=0/u --per-thread \
+        perf record -q -o stacks.data -e instructions:u -c 12301 -j any,u --per-thread \
+        ./steady 205000
+    [ ! -e /dev/kvm ] || record kvm -j any,save_type,u,k -a ./kvm-loops
+}
+
+# The host's functions.
+
+# list NAME: each record's "SOURCE TARGET PREDICTED CYCLES TYPE", in NAME.txt.
+list() {
+    tracebed perf script -i "$1.data" -F brstack | tr -s ' ' '\n' |
+        awk -F / 'NF > 6 { print $1, $2, $3, $6, $7 }' > "$1.txt" && test -s "$1.txt"
+}
+
+# has_types NAME TYPES
+has_types() {
+    list "$1" && equal "$(cut -d ' ' -f 5 "$1.txt" | sort -u | xargs)" "$2"
+}
+
+kernel='0xffff[0-9a-f]{12}'
+user='0x[0-9a-f]{2,12}'
+
+keeps_to_kernel() {
+    list "$1" && only "$1.txt" "^($kernel|0x0) ($kernel|0x0) "
+}
+
+# gains PROGRAM: its 2,000,000 more rounds are counted. Its start-up varies a little.
+gains() {
+    within $(($(grep -o '^[0-9]*' "$1.long") - $(grep -o '^[0-9]*' "$1.short"))) \
+        11999000 12001000
+}
+
+address() {
+    printf %#x "0x$(readelf -sW steady | awk -v name="steady_$1" '$8 == name { print $2 }')"
+}
+
+# 1,230,000 instructions make 100 stacks, of 32 turns at six cycles each.
+check_beside() {
+    list stacks
+    check "$1: beside SPE and ETE, each period has its stack" within \
+        "$(grep -c "^$(address turn) $(address load) P 6 " stacks.txt)" 3150 3250
+    tracebed perf script -i samples.data -D > dump 2> /dev/null
+    check "$1: ... SPE has its samples" within "$(grep -c "PC $(address load) " dump)" 199 201
+    tracebed perf script -i trace.data --itrace=b -F ip > branches 2> /dev/null
+    check "$1: ... and the trace has every turn" \
+        equal "$(grep -c " $(address turn | cut -c 3-)\$" branches)" 204999
+    if [ -e kvm.data ]; then
+        check "$1: with a virtual machine, it records the host" \
+            eval "list kvm && contains kvm.txt '^$user $kernel .* SYSCALL'"
+    fi
+    check "$1: no driver warns" no_kernel_warning
+    check "$1: ... nor the PMU's" lacks dmesg.txt '^<[0-4]>.*(branch|brbe|perfevents)'
+    rm -f {trace,samples,stacks,kvm}.data
+}
+
+check "the guest records" in_guest record_filters --board v9 --cpus 2 --perf latest
+tracebed perf report -i default.data --stdio > report 2>&1
+check "perf report finds the loop" contains report ' \[\.\] steady[_a-z]* +\[\.\] steady'
+for filter in "${!user_types[@]}"; do
+    check "$filter,u has its types" has_types "$filter" "${user_types[$filter]}"
+    check "... and user addresses only" only "$filter.txt" "^$user $user "
+done
+check "k has no user address" keeps_to_kernel kernel
+check "... so a system call has no source" contains kernel.txt "^0x0 $kernel .* SYSCALL"
+check "... and its return no target" contains kernel.txt "^$kernel 0x0 .* ERET"
+check "hv is the same under VHE" keeps_to_kernel hypervisor
+check "u,k has both ends of a system call" \
+    eval "list whole && contains whole.txt '^$user $kernel .* SYSCALL'"
+check "... and of a page fault" contains whole.txt "^$user $kernel .* FAULT_DATA"
+check "no_flags and no_cycles have neither" eval 'list bare && only bare.txt " - 0 "'
+check "perf stat counts instructions" gains steady
+check "... of a 32-bit program too" gains steady32
+tracebed profile --for bolt -i default.data steady 2> errors
+check "tracebed profile refuses stacks" contains errors 'branch stacks'
+check_beside VHE
+
+check "the guest records under nVHE" \
+    in_guest record_beside --board v9 --cpus 1 --perf latest --append kvm-arm.mode=nvhe
+check_beside nVHE
+finish
