@@ -26,10 +26,11 @@ static const char *spe_name(SPEState *s)
     return object_get_canonical_path_component(OBJECT(s));
 }
 
-static void spe_buffer_report_stale(SPEState *s, const char *cause)
+static void spe_buffer_report(SPEState *s, const char *cause,
+                              CoreSightMisuseRule rule)
 {
     BQL_LOCK_GUARD();
-    misuse_report_unprompted(spe_name(s), cause, MISUSE_STALE_BUFFER);
+    misuse_report_unprompted(spe_name(s), cause, rule);
 }
 
 bool spe_buffer_is_collecting(SPEState *s)
@@ -78,7 +79,7 @@ static bool spe_buffer_aborts(SPEState *s)
 static void spe_buffer_fault(SPEState *s, const ARMTraceFault *fault)
 {
     if (!fault->external && !fault->stage2) {
-        spe_buffer_report_stale(s, "an unmapped page");
+        spe_buffer_report(s, "an unmapped page", MISUSE_STALE_BUFFER);
     }
     spe_buffer_stop(s, fault->stage2 ? EC_STAGE2 : EC_STAGE1, fault->status,
                     R_PMBSR_DL_MASK | (fault->external ? R_PMBSR_EA_MASK : 0));
@@ -104,14 +105,27 @@ static void spe_buffer_flush(SPEState *s)
     s->queued = 0;
 }
 
+/* Only its use is wrong: Linux writes such a pointer when it has no room. */
+static void spe_buffer_align_pointer(SPEState *s)
+{
+    uint64_t *pointer = &s->regs[PMBPTR_EL1];
+
+    if (!QEMU_IS_ALIGNED(*pointer, BIT(s->alignment))) {
+        spe_buffer_report(s, "PMBPTR_EL1", MISUSE_MISALIGNED_BUFFER);
+        *pointer = QEMU_ALIGN_DOWN(*pointer, BIT(s->alignment));
+    }
+}
+
 void spe_buffer_put(SPEState *s, const SPERecord *record)
 {
-    uint64_t room = spe_buffer_room(s);
+    uint64_t room;
     size_t size;
 
     if (FIELD_EX64(s->regs[PMBLIMITR_EL1], PMBLIMITR, FM) == FM_DISCARD) {
         return;
     }
+    spe_buffer_align_pointer(s);
+    room = spe_buffer_room(s);
     size = spe_encode(record, BIT(s->alignment), s->queue + s->queued);
     s->queued += MIN(size, room);
     s->undrained = true;
@@ -119,7 +133,7 @@ void spe_buffer_put(SPEState *s, const SPERecord *record)
     /* It is full when the largest record would not fit. */
     if (room < size + spe_max_record_size(s)) {
         if (room < size) {
-            spe_buffer_report_stale(s, "a record with no room");
+            spe_buffer_report(s, "a record with no room", MISUSE_STALE_BUFFER);
         }
         spe_buffer_flush(s);
         spe_buffer_stop(s, EC_BUFFER, BSC_FILLED,
@@ -169,13 +183,5 @@ void spe_buffer_write(SPEState *s, SPERegister reg, const char *name,
     spe_buffer_check_drained(s, name);
     s->queued = 0;
     s->undrained = false;
-
-    if (reg == PMBLIMITR_EL1) {
-        s->regs[reg] = value & limit_mask;
-    } else if (QEMU_IS_ALIGNED(value, BIT(s->alignment))) {
-        s->regs[reg] = value;
-    } else {
-        misuse_report(DEVICE(s), spe_name(s), name, MISUSE_MISALIGNED_BUFFER);
-        s->regs[reg] = QEMU_ALIGN_DOWN(value, BIT(s->alignment));
-    }
+    s->regs[reg] = reg == PMBLIMITR_EL1 ? value & limit_mask : value;
 }

@@ -50,7 +50,7 @@ run_example() {
     equal $? "$(expected_status "$text")" || { tail ../output; false; }
 }
 
-for page in ${PAGES:-usage recipes profiles boards imc faults panic capture}; do
+for page in ${PAGES:-usage recipes profiles spe-brbe boards imc faults panic capture}; do
     mkdir "$scratch/$page" && cd "$scratch/$page" || exit
     ln -s "$build" "$top/dts" .
     awk -v page="../$page" '/^```/ { file = "" } file { print > file }
