@@ -71,6 +71,8 @@ on_cpu() {
 
 serve() {
     local line
+    # Or Linux would take fewer samples than perf asks for.
+    echo 0 > /proc/sys/kernel/perf_cpu_time_max_percent
     head -c 200000 /bin/bash > /tmp/small
     head -c 16M /dev/zero > /tmp/large
     cp interpreted.py compiled.c /tmp

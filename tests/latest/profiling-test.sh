@@ -10,6 +10,7 @@ v9=(--kernel latest --board v9 --cpus 2)
 aarch64-linux-gnu-gcc -O2 -Wl,--emit-relocs -o ratios "$top/tests/profile/ratios.c"
 
 record_ratios() {
+    echo 0 > /proc/sys/kernel/perf_cpu_time_max_percent
     perf record -j any,u -e instructions:u -c 10007 -o perf.data ./ratios 1000000
 }
 

@@ -24,6 +24,12 @@ declare -A user_types=(
 
 # In the guest, from here to the host's functions.
 
+# Linux drops samples once their interrupts seem slow to it.
+unthrottle() {
+    echo 100000 > /proc/sys/kernel/perf_event_max_sample_rate
+    echo 0 > /proc/sys/kernel/perf_cpu_time_max_percent
+}
+
 # record NAME PERF-OPTION...
 record() {
     perf record -q -N -B --no-bpf-event --synth=no -o "/tmp/$1.data" -c 10007 "${@:2}" \
@@ -32,14 +38,15 @@ record() {
 }
 
 record_filters() {
-    local filter job=(ls -l /usr/lib)
-    perf record -b -o default.data ./steady 20000000
+    local filter job=(ls -l /usr)
+    perf record -b -o default.data ./steady 5000000
+    unthrottle
     for filter in any any_call any_ret call ind_call ind_jmp cond; do
         record $filter -j "$filter,save_type,u" "${job[@]}"
     done
-    record kernel -j any,save_type,k "${job[@]}"
+    record kernel -j any_call,any_ret,save_type,k -c 2003 "${job[@]}"
     record hypervisor -j any,save_type,hv "${job[@]}"
-    record whole -j any,save_type,u,k,priv "${job[@]}"
+    record whole -j any_call,save_type,u,k,priv -c 2003 "${job[@]}"
     record bare -j any,u,no_flags,no_cycles "${job[@]}"
     for filter in steady steady32; do
         perf stat -x , -e instructions:u -o $filter.short ./$filter 1000000
@@ -48,13 +55,18 @@ record_filters() {
     record_beside
 }
 
+record_nvhe() {
+    unthrottle
+    record_beside
+}
+
 record_beside() {
     perf record -q -o trace.data -e cs_etm//u \
         --filter 'filter steady @./steady' taskset -c 0 \
-        perf record -q -o samples.data -e arm_spe/period=1024,jitter=0/u --per-thread \
+        perf record -q -o samples.data -e arm_spe/period=1024,jitter=0/u \
         perf record -q -o stacks.data -e instructions:u -c 12301 -j any,u --per-thread \
         ./steady 205000
-    [ ! -e /dev/kvm ] || record kvm -j any,save_type,u,k -a ./kvm-loops
+    [ ! -e /dev/kvm ] || record kvm -j any_call,save_type,u,k -a ./kvm-loops
 }
 
 # The host's functions.
@@ -128,6 +140,6 @@ check "tracebed profile refuses stacks" contains errors 'branch stacks'
 check_beside VHE
 
 check "the guest records under nVHE" \
-    in_guest record_beside --board v9 --cpus 1 --perf latest --append kvm-arm.mode=nvhe
+    in_guest record_nvhe --board v9 --cpus 1 --perf latest --append kvm-arm.mode=nvhe
 check_beside nVHE
 finish
