@@ -1,5 +1,5 @@
 /*
- * A control register with an _EL1, an _EL2 and an _EL12 name, as FEAT_VHE has it
+ * A control register with the three names of FEAT_VHE: _EL1, _EL2 and _EL12
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -14,7 +14,7 @@
 #define ARM_OP1_EL2 4
 #define ARM_OP1_EL12 5
 
-/* Whether an access reaches EL2's register, as a VHE host's does by EL1's name */
+/* Whether it reaches EL2's register, as a VHE host does by EL1's name. */
 static inline bool arm_access_reaches_el2(CPUARMState *env,
                                           const ARMCPRegInfo *ri)
 {

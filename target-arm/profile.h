@@ -79,7 +79,7 @@ typedef struct ARMRecorderOps {
     void (*branch)(void *recorder, const ARMBranch *branch);
 } ARMRecorderOps;
 
-/* Give these to @cpu before it is realized. A recorder keeps @depth branches. */
+/* Before @cpu is realized. A recorder keeps @depth branches. */
 void arm_profile_attach_sampler(ARMCPU *cpu, const ARMSamplerOps *ops,
                                 void *sampler);
 void arm_profile_attach_recorder(ARMCPU *cpu, const ARMRecorderOps *ops,

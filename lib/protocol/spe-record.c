@@ -2,7 +2,7 @@
  * The packets of an SPE record
  *
  * The reference is the Arm Architecture Reference Manual for A-profile
- * (Arm DDI 0487), "Statistical Profiling Extension Sample Record Specification".
+ * (Arm DDI 0487).
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

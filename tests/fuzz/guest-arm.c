@@ -47,21 +47,26 @@ static bool skip(ExceptionFrame *frame)
     return true;
 }
 
-#define CONTROL(control, name)                  \
-    case CONTROL_##control:                     \
-        ACCESS(order, name);                    \
-        break
-
 static void access_at_el2(uintptr_t opaque)
 {
     const Order *order = (const Order *)opaque;
 
     switch (order->address) {
-    CONTROL(TRFCR_EL2, TRFCR_EL2);
-    CONTROL(VTTBR, vttbr_el2);
-    CONTROL(CONTEXTIDR_EL2, CONTEXTIDR_EL2);
-    CONTROL(PMSCR_EL2, PMSCR_EL2);
-    CONTROL(BRBCR_EL2, BRBCR_EL2);
+    case CONTROL_TRFCR_EL2:
+        ACCESS(order, TRFCR_EL2);
+        break;
+    case CONTROL_VTTBR:
+        ACCESS(order, vttbr_el2);
+        break;
+    case CONTROL_CONTEXTIDR_EL2:
+        ACCESS(order, CONTEXTIDR_EL2);
+        break;
+    case CONTROL_PMSCR_EL2:
+        ACCESS(order, PMSCR_EL2);
+        break;
+    case CONTROL_BRBCR_EL2:
+        ACCESS(order, BRBCR_EL2);
+        break;
     default:
         /* Both buffers' owners, and which counters are EL2's */
         write_sysreg(mdcr_el2, bits(order->value, 1, 0) << 24 |
@@ -95,36 +100,96 @@ void access_control(const Order *order)
         return;
     }
     switch (order->address) {
-    CONTROL(CONTEXTIDR, contextidr_el1);
-    CONTROL(TRBLIMITR, TRBLIMITR_EL1);
-    CONTROL(TRBPTR, TRBPTR_EL1);
-    CONTROL(TRBBASER, TRBBASER_EL1);
-    CONTROL(TRBSR, TRBSR_EL1);
-    CONTROL(TRBMAR, TRBMAR_EL1);
-    CONTROL(TRBTRG, TRBTRG_EL1);
-    CONTROL(TRBIDR, TRBIDR_EL1);
-    CONTROL(OSLAR, s2_0_c1_c0_4);
-    CONTROL(TRFCR_EL1, TRFCR_EL1);
-    CONTROL(PMSCR_EL1, PMSCR_EL1);
-    CONTROL(PMSICR, PMSICR_EL1);
-    CONTROL(PMSIRR, PMSIRR_EL1);
-    CONTROL(PMSFCR, PMSFCR_EL1);
-    CONTROL(PMSEVFR, PMSEVFR_EL1);
-    CONTROL(PMSNEVFR, PMSNEVFR_EL1);
-    CONTROL(PMSLATFR, PMSLATFR_EL1);
-    CONTROL(PMBLIMITR, PMBLIMITR_EL1);
-    CONTROL(PMBPTR, PMBPTR_EL1);
-    CONTROL(PMBSR, PMBSR_EL1);
-    CONTROL(BRBCR_EL1, BRBCR_EL1);
-    CONTROL(BRBFCR, BRBFCR_EL1);
-    CONTROL(BRBINFINJ, BRBINFINJ_EL1);
-    CONTROL(PMCR, pmcr_el0);
-    CONTROL(PMCNTENSET, pmcntenset_el0);
-    CONTROL(PMOVSSET, pmovsset_el0);
-    CONTROL(PMOVSCLR, pmovsclr_el0);
-    CONTROL(PMEVTYPER0, pmevtyper0_el0);
-    CONTROL(PMEVCNTR0, pmevcntr0_el0);
-    CONTROL(PMCCNTR, pmccntr_el0);
+    case CONTROL_CONTEXTIDR:
+        ACCESS(order, contextidr_el1);
+        break;
+    case CONTROL_TRBLIMITR:
+        ACCESS(order, TRBLIMITR_EL1);
+        break;
+    case CONTROL_TRBPTR:
+        ACCESS(order, TRBPTR_EL1);
+        break;
+    case CONTROL_TRBBASER:
+        ACCESS(order, TRBBASER_EL1);
+        break;
+    case CONTROL_TRBSR:
+        ACCESS(order, TRBSR_EL1);
+        break;
+    case CONTROL_TRBMAR:
+        ACCESS(order, TRBMAR_EL1);
+        break;
+    case CONTROL_TRBTRG:
+        ACCESS(order, TRBTRG_EL1);
+        break;
+    case CONTROL_TRBIDR:
+        ACCESS(order, TRBIDR_EL1);
+        break;
+    case CONTROL_OSLAR:
+        ACCESS(order, s2_0_c1_c0_4);
+        break;
+    case CONTROL_TRFCR_EL1:
+        ACCESS(order, TRFCR_EL1);
+        break;
+    case CONTROL_PMSCR_EL1:
+        ACCESS(order, PMSCR_EL1);
+        break;
+    case CONTROL_PMSICR:
+        ACCESS(order, PMSICR_EL1);
+        break;
+    case CONTROL_PMSIRR:
+        ACCESS(order, PMSIRR_EL1);
+        break;
+    case CONTROL_PMSFCR:
+        ACCESS(order, PMSFCR_EL1);
+        break;
+    case CONTROL_PMSEVFR:
+        ACCESS(order, PMSEVFR_EL1);
+        break;
+    case CONTROL_PMSNEVFR:
+        ACCESS(order, PMSNEVFR_EL1);
+        break;
+    case CONTROL_PMSLATFR:
+        ACCESS(order, PMSLATFR_EL1);
+        break;
+    case CONTROL_PMBLIMITR:
+        ACCESS(order, PMBLIMITR_EL1);
+        break;
+    case CONTROL_PMBPTR:
+        ACCESS(order, PMBPTR_EL1);
+        break;
+    case CONTROL_PMBSR:
+        ACCESS(order, PMBSR_EL1);
+        break;
+    case CONTROL_BRBCR_EL1:
+        ACCESS(order, BRBCR_EL1);
+        break;
+    case CONTROL_BRBFCR:
+        ACCESS(order, BRBFCR_EL1);
+        break;
+    case CONTROL_BRBINFINJ:
+        ACCESS(order, BRBINFINJ_EL1);
+        break;
+    case CONTROL_PMCR:
+        ACCESS(order, pmcr_el0);
+        break;
+    case CONTROL_PMCNTENSET:
+        ACCESS(order, pmcntenset_el0);
+        break;
+    case CONTROL_PMOVSSET:
+        ACCESS(order, pmovsset_el0);
+        break;
+    case CONTROL_PMOVSCLR:
+        ACCESS(order, pmovsclr_el0);
+        break;
+    case CONTROL_PMEVTYPER0:
+        ACCESS(order, pmevtyper0_el0);
+        break;
+    case CONTROL_PMEVCNTR0:
+        ACCESS(order, pmevcntr0_el0);
+        break;
+    case CONTROL_PMCCNTR:
+        ACCESS(order, pmccntr_el0);
+        break;
     case CONTROL_PSB:
         spe_drain();
         break;

@@ -119,8 +119,8 @@ check_beside() {
 }
 
 check "the guest records" in_guest record_filters --board v9 --cpus 2 --perf latest
-tracebed perf report -i default.data --stdio > report 2>&1
-check "perf report finds the loop" contains report ' \[\.\] steady[_a-z]* +\[\.\] steady'
+tracebed perf report -i default.data --stdio > profile 2>&1
+check "perf report finds the loop" contains profile ' \[\.\] steady[_a-z]* +\[\.\] steady'
 for filter in "${!user_types[@]}"; do
     check "$filter,u has its types" has_types "$filter" "${user_types[$filter]}"
     check "... and user addresses only" only "$filter.txt" "^$user $user "

@@ -23,7 +23,7 @@ static const uint8_t *at, *end;
 static bool is_on[2];           /* by PMSCR_EL1, and by PMSCR_EL2 */
 static bool context_is_changing;
 static uint64_t since_sample, last_time, last_context;
-static uint64_t samples, accesses, branches, contexts;
+static uint64_t samples, transfers, branches, contexts;
 
 void samples_begin(GBytes *buffer)
 {
@@ -125,7 +125,7 @@ static void judge_sample(const Step *step, const Step *next)
     compare(step, &found, &sample);
 
     samples++;
-    accesses += sample_has(&sample, FIELD_ACCESS);
+    transfers += sample_has(&sample, FIELD_ACCESS);
     branches += sample_has(&sample, FIELD_BRANCH);
     contexts += step->context.el1_id != last_context;
     last_context = step->context.el1_id;
@@ -158,5 +158,5 @@ void samples_end(const Step *step)
         mismatch(step, "%td bytes of samples are left over", end - at);
     }
     printf("totals: samples=%" PRIu64 " accesses=%" PRIu64 " branches=%" PRIu64
-           " contexts=%" PRIu64 "\n", samples, accesses, branches, contexts);
+           " contexts=%" PRIu64 "\n", samples, transfers, branches, contexts);
 }

@@ -40,8 +40,6 @@ static uint64_t stacks[3 * MiB];
 static size_t samples_size, stack_words;
 static Setup setup;
 
-void accesses(uintptr_t seed);
-
 static void arm_counter(void)
 {
     write_sysreg(pmovsclr_el0, 1);

@@ -18,7 +18,6 @@
 #define PSTATE_EL1_MASKED 0x3c5
 #define PSTATE_EL3_MASKED 0x3cd
 
-extern const char exception_vectors[];
 static ALIGNED(PAGE_SIZE) uint8_t memory[PAGE_SIZE], stack[PAGE_SIZE];
 
 READER(read_pmsirr, PMSIRR_EL1)
@@ -102,14 +101,14 @@ int main(void)
     uint64_t pc = (uintptr_t)do_nothing | ADDRESS_EL(1);
 
     exception_hook = on_exception;
-    write_sysreg(vbar_el3, exception_vectors);
+    write_sysreg(vbar_el3, read_sysreg(vbar_el1));
     write_sysreg(sp_el1, stack + sizeof(stack));
     write_sysreg(sctlr_el1, 0);
     test_traps();
 
     tap_equal(first_sample(SCR_NON_SECURE, MDCR_NSPB(2)),
               pc | ADDRESS_NON_SECURE, "SPE samples its owner, and not EL3");
-    tap_equal(first_sample(SCR_SECURE, MDCR_NSPB(0)), pc, "in Secure state too");
+    tap_equal(first_sample(SCR_SECURE, MDCR_NSPB(0)), pc, "in Secure state");
     tap_equal(first_sample(SCR_SECURE, MDCR_NSPB(2)), 0, "but not the other");
     tap_check(records(SCR_NON_SECURE, MDCR_SBRBE(1)) &&
               records(SCR_SECURE, MDCR_SBRBE(2)), "BRBE records where it may");

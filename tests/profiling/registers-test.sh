@@ -40,12 +40,15 @@ run_to_symbol() {
     read -r address _ < <(symbol "$program" "$1") && run_to "$address"
 }
 
+move() {
+    run_to_symbol compute && run_to_symbol stop_here && migrate_to state &&
+        start_machine "${machine[@]}" -incoming file:state && migration_ends
+}
+
 move_often() {
     start_machine "${machine[@]}" && run_to_symbol second_run || return
     for _ in 1 2 3; do
-        run_to_symbol compute && run_to_symbol stop_here && migrate_to state &&
-            start_machine "${machine[@]}" -incoming file:state && migration_ends ||
-            { kill_machine; return 1; }
+        move || { kill_machine; return 1; }
     done
     run_to_end
 }

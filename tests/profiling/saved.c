@@ -21,9 +21,7 @@ typedef struct Run {
 
 static Run first, second;
 
-void stop_here(void);
-
-__attribute__((noipa)) void stop_here(void)
+static __attribute__((noipa)) void stop_here(void)
 {
 }
 
@@ -53,9 +51,7 @@ static __attribute__((noipa)) void run(void)
     second.size = spe_close() - (uintptr_t)second.samples;
 }
 
-void second_run(void);
-
-__attribute__((noipa)) void second_run(void)
+static __attribute__((noipa)) void second_run(void)
 {
 }
 

@@ -38,7 +38,10 @@ typedef struct Setup {
 
     uint64_t depth;             /* 0 with no BRBE */
     uint64_t period;            /* of the PMU's counter */
-    uint64_t kinds;             /* a bit for each; KIND_ERET's is for both ways */
+    uint64_t kinds;             /* a bit for each; ERET's has exceptions too */
 } Setup;
+
+/* The guest's accesses.S */
+void accesses(uintptr_t seed);
 
 #endif

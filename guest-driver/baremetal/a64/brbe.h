@@ -67,7 +67,7 @@ static inline void brbe_inject(void)
     asm volatile("sys #1, c7, c2, #5" : : : "memory");
 }
 
-/* Each always uses the same register, by which a checker can tell them apart. */
+/* Each has a register of its own, by which a checker can tell them apart. */
 static inline void brbe_resume(uint64_t filter)
 {
     asm volatile("mov x0, %0; msr s2_1_c9_c0_1, x0; isb"

@@ -62,7 +62,7 @@ unsigned spe_version(void);
 void spe_open(uintptr_t base, size_t size);
 /* Wait until the samples so far are in memory. */
 void spe_drain(void);
-/* Once the sampling has stopped. Returns where the next byte would have gone. */
+/* Once sampling has stopped. Returns where the next byte would have gone. */
 uintptr_t spe_close(void);
 
 #endif

@@ -18,7 +18,7 @@
 #include "system/system.h"
 #include "target/arm/hwtrace/tlb-batch.h"
 
-/* ACPI 6.3 ends the GICC structure with SPE's interrupt; 6.5 adds the TRBE's. */
+/* ACPI 6.3 ends the GICC structure with SPE's interrupt; 6.5 adds TRBE's. */
 #define MADT_REVISION_6_3 5
 #define MADT_REVISION_6_5 6
 #define GICC_SIZE_6_4 80

@@ -44,7 +44,7 @@ int main(int argc, char **argv)
         return 2;
     }
     steady(data, atoi(argv[1]));
-    printf("%#x %p %#" PRIx64 "\n", getpid(), data,
+    printf("0x%x %p 0x%" PRIx64 "\n", getpid(), data,
            (entry & FRAME_MASK) * PAGE_SIZE);
     return 0;
 }

@@ -432,7 +432,7 @@ static void on_conditional(unsigned index, void *opaque)
 static void on_access(unsigned index, qemu_plugin_meminfo_t info,
                       uint64_t address, void *opaque)
 {
-    /* QEMU redoes an access to a device in a block that it does not announce. */
+    /* QEMU redoes an access to a device in a block that it keeps secret. */
     unsigned position = qemu_plugin_u64_get(started, index) - 1;
     Record record = {
         RECORD_ACCESS,
