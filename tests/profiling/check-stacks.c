@@ -24,6 +24,8 @@
 #define INFO_CYCLES(cycles) ((uint64_t)(cycles) << 32)
 #define INFO_UNKNOWN_CYCLES (1ull << 46)
 
+#define GUARDED_PAGES 0x100000000ull
+
 #define TYPE_TRAP 0x23
 #define TYPE_INSTRUCTION_FAULT 0x2b
 
@@ -37,7 +39,6 @@ static Branch history[MAX_RECORDS];     /* newest first */
 static bool is_paused = true, has_overflowed, knows_cycles;
 static uint64_t until_overflow;         /* or 0, if that is far off */
 static uint64_t cycles;
-static BranchKind last_kind;
 static uint64_t stacks, records, halves;
 
 void stacks_begin(GBytes *bytes)
@@ -139,12 +140,12 @@ static void obey(const Step *step)
 static void follow_instruction(const Step *step, const Step *next)
 {
     static const uint8_t types[] = { 0x00, 0x01, 0x05, 0x03, 0x02, 0x08, 0x07 };
+    BranchKind kind = branch_kind(step);
 
     obey(step);
     cycles++;
-    last_kind = branch_kind(step);
-    if ((setup.kinds >> last_kind & 1) && is_taken(step, next)) {
-        push(step, next, types[last_kind]);
+    if ((setup.kinds >> kind & 1) && is_taken(step, next)) {
+        push(step, next, types[kind]);
     }
     if (until_overflow && is_profiled(step->level) && !--until_overflow) {
         has_overflowed = true;
@@ -169,8 +170,8 @@ static void follow_exception(const Step *step, const Step *next)
     };
     unsigned type = types[step->cause];
 
-    /* The workload's only trap at the target of such a call is BTI's. */
-    if (type == TYPE_TRAP && last_kind == KIND_INDIRECT_CALL) {
+    /* The workload's only trap in its guarded pages is BTI's. */
+    if (type == TYPE_TRAP && step->pc >> 32 == GUARDED_PAGES >> 32) {
         type = TYPE_INSTRUCTION_FAULT;
     }
     if (setup.kinds >> KIND_ERET & 1) {

@@ -12,6 +12,9 @@
 #include "qobject/qdict.h"
 #include "tests/qtest/libqtest.h"
 
+/* Only under TCG has "max" its features. */
+#define STOPPED "-nodefaults -accel tcg -S -M virt"
+
 #define RAM_BASE 0x40000000
 #define SPE_COMPATIBLE "arm,statistical-profiling-extension-v1"
 
@@ -65,8 +68,8 @@ static void test_machine(const void *data)
     g_autofree char *board = !machine->board ? NULL : g_strdup_printf(
         "-M 'coresight-topology=%s/../share/tracebed/boards/%s.dtb'", bin,
         machine->board);
-    QTestState *qts = qtest_initf("-nodefaults -M virt -smp 5 %s %s",
-                                  board ?: "", machine->options);
+    QTestState *qts = qtest_initf(STOPPED " -smp 5 %s %s", board ?: "",
+                                  machine->options);
 
     g_assert_cmpint(has_device(qts, "/machine/spe4"), ==, machine->has_spe);
     g_assert_cmpint(has_device(qts, "/machine/brbe4"), ==, machine->has_brbe);
@@ -76,7 +79,7 @@ static void test_machine(const void *data)
 
 static void test_monitor(void)
 {
-    QTestState *qts = qtest_init("-nodefaults -M virt,spe=on -cpu max -smp 2");
+    QTestState *qts = qtest_init(STOPPED " -M spe=on -cpu max -smp 2");
     g_autoptr(QDict) error = qtest_qmp_assert_failure_ref(
         qts, "{'execute': 'qom-set', 'arguments': {'path': '/machine',"
              " 'property': 'spe', 'value': 'off'}}");
@@ -100,8 +103,7 @@ static void test_refusals(void)
     for (int i = 0; i < ARRAY_SIZE(cases); i++) {
         g_autofree char *qemu = g_shell_quote(getenv("QTEST_QEMU_BINARY"));
         g_autofree char *command = g_strdup_printf(
-            "timeout 60 %s -nodefaults -display none -S -M virt %s", qemu,
-            cases[i][0]);
+            "timeout 60 %s -display none " STOPPED " %s", qemu, cases[i][0]);
         g_autofree char *message = NULL;
         int status;
 
