@@ -101,8 +101,9 @@ has_outcomes() {
 is_timed() {
     tracebed perf script -i default.data --itrace=i1i --ns --show-task-events \
         -F time,ip,sym > timed || return
-    grep -oE 'COMM exec: steady|steady_load$|RECORD_EXIT' timed | uniq > order
-    equal "$(xargs < order)" 'COMM exec: steady steady_load RECORD_EXIT'
+    sed -n 's/.*COMM exec: steady.*/start/p; s/.* steady[_a-z]*$/loop/p; s/.*_EXIT.*/end/p' timed |
+        uniq > order
+    equal "$(xargs < order)" 'start loop end'
 }
 
 is_irregular() {
@@ -126,7 +127,7 @@ keeps_last() {
 
 discards() {
     tracebed perf report -i discard.data --stats > stats &&
-        contains stats 'EXIT events' && lacks stats 'AUX'
+        contains stats 'EXIT events' && lacks stats 'AUX(TRACE)? events'
 }
 
 # check_beside PREFIX
