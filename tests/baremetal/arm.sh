@@ -54,10 +54,14 @@ relayed_all() {
 # judge_recordings PREFIX BOARD ARCH/PROGRAM [QEMU-OPTION...]
 # Run a program that uses recording.h, and make a test of each recording.
 judge_recordings() {
+    enter "$1"
+    relay "$1" run_arm "${@:2}" -plugin "$list_plugin"
+    judge_each "$1"
+}
+
+# judge_each PREFIX: of the recordings that have been made here.
+judge_each() {
     local prefix=$1 number lines
-    shift
-    enter "$prefix"
-    relay "$prefix" run_arm "$@" -plugin "$list_plugin"
     for ((number = 1; ; number++)); do
         [ -f $number.args ] || break
         mapfile -t lines < $number.args

@@ -6,6 +6,8 @@
 . "$(dirname "$0")/../tap.sh"
 # shellcheck source=tests/baremetal/arm.sh
 . "$top/tests/baremetal/arm.sh"
+# shellcheck source=tests/remote/machine.sh
+. "$top/tests/remote/machine.sh"
 
 list_plugin+=,accesses=on
 # At max's own gigahertz, the workload's timer would leave it little time to work.
@@ -58,4 +60,25 @@ judge_recordings "with ETE" v9 a64/profiling-exact -append traced "${slow_clock[
     -global arm-brbe.records=8
 check "with ETE: both are exact" agrees 1 samples=1000 stacks=300
 check "... and with its every option" agrees 2 samples=500 stacks=300
+
+# Nothing runs between a save and its load, so the list goes on unbroken.
+save_often() {
+    local program=$build/baremetal/a64/profiling-exact.elf name address
+    start_machine -M virt,gic-version=2,virtualization=on -cpu max -m 256 -kernel "$program" \
+        -M "coresight-topology=$build/share/tracebed/boards/v9.dtb" "${slow_clock[@]}" \
+        -append traced -plugin "$list_plugin" -drive if=none,driver=null-co,snapshot=on || return
+    for name in compute accesses on_overflow whole_system branches brbe_read; do
+        read -r address _ < <(symbol "$program" $name)
+        if ! { run_to "$address" && hmp 'savevm here' && hmp 'loadvm here'; }; then
+            kill_machine
+            return 1
+        fi
+    done
+    run_to_end
+}
+
+enter saved
+check "a machine is saved and loaded six times as all three record" save_often
+judge_each "across savevm"
+check "across savevm: both are exact" agrees 1 samples=1000 stacks=300
 finish
