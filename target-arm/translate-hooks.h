@@ -21,6 +21,7 @@ typedef struct ARMTraceDetour {
 } ARMTraceDetour;
 
 typedef struct ARMProfileDisas {
+    bool is_present;                /* the CPU has SPE or BRBE */
     unsigned mode;
     unsigned detour_count;
     ARMTraceDetour detours[2];      /* with an ARMBranchKind for flags */

@@ -12,7 +12,6 @@
 #include "translate-trace-internal.h"
 #include "profile-internal.h"
 
-#define PSB_CSYNC 0xd503223f
 #define WFI 0xd503207f
 
 FIELD(SYSTEM, CRM, 8, 4)
@@ -54,6 +53,8 @@ void gen_profile_tb_start(DisasContext *s)
 {
     ARMProfileDisas *profile = &s->trace.profile;
 
+    profile->is_present = arm_profile_has_sampler(s) ||
+                          arm_profile_has_recorder(s);
     profile->mode = EX_TBFLAG_ANY(arm_tbflags_from_tb(s->base.tb),
                                   PROFILE_MODE);
     if (profile->mode & PROFILE_ADDRESSES) {
@@ -167,10 +168,12 @@ void gen_trace_a64_address(DisasContext *s, TCGv_i64 address)
 
 void gen_trace_a64_insn_end(DisasContext *s)
 {
+    if (!s->trace.profile.is_present) {
+        return;
+    }
     s->trace.profile.wants_address = false;
-    if (profile_is_control(s->insn) && !FIELD_EX32(s->insn, SYSTEM, READ) &&
-        s->base.is_jmp != DISAS_NORETURN &&
-        (arm_profile_has_sampler(s) || arm_profile_has_recorder(s))) {
+    if (profile_is_system(s->insn) && !FIELD_EX32(s->insn, SYSTEM, READ) &&
+        profile_is_control(s->insn) && s->base.is_jmp != DISAS_NORETURN) {
         gen_a64_update_pc(s, 0);
         gen_helper_profile_plan(tcg_env);
         s->base.is_jmp = DISAS_UPDATE_EXIT;
@@ -300,9 +303,9 @@ void gen_profile_return(DisasContext *s)
     }
 }
 
-void gen_profile_hint(DisasContext *s)
+void gen_profile_psb_csync(DisasContext *s)
 {
-    if (s->insn == PSB_CSYNC && arm_profile_has_sampler(s)) {
+    if (arm_profile_has_sampler(s)) {
         gen_profile_before_last_insn(s);
         gen_helper_profile_psb_csync(tcg_env);
         s->base.is_jmp = DISAS_UPDATE_EXIT;

@@ -7,6 +7,7 @@
 #include "qemu/osdep.h"
 #include "translate-trace-internal.h"
 
+#define PSB_CSYNC 0xd503223f
 #define TSB_CSYNC 0xd503225f
 
 /* The address just past the present A64 instruction. */
@@ -209,8 +210,9 @@ static bool trace_has_buffer(DisasContext *s)
 
 void gen_trace_a64_hint(DisasContext *s)
 {
-    gen_profile_hint(s);
-    if (s->insn == TSB_CSYNC && trace_has_buffer(s)) {
+    if (s->insn == PSB_CSYNC) {
+        gen_profile_psb_csync(s);
+    } else if (s->insn == TSB_CSYNC && trace_has_buffer(s)) {
         /* As for the buffer's registers: it may raise an interrupt. */
         translator_io_start(&s->base);
         gen_a64_update_pc(s, 0);

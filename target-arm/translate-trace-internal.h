@@ -68,7 +68,7 @@ void gen_profile_tb_start(DisasContext *s);
 void gen_profile_taken(DisasContext *s, int64_t diff, bool link);
 void gen_profile_not_taken(DisasContext *s);
 void gen_profile_return(DisasContext *s);
-void gen_profile_hint(DisasContext *s);
+void gen_profile_psb_csync(DisasContext *s);
 void gen_profile_tb_stop(DisasContext *s);
 void gen_profile_tb_end(DisasContext *s);
 

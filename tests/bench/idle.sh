@@ -41,12 +41,20 @@ compare() {
     idle=$(instructions "$build/$qemu" -M "$machine,$hardware" "$@")
     row "$board" absent "$stock" "$absent"
     row "$board" idle "$stock" "$idle"
+    if [ "$board" = v9 ]; then
+        idle=$(instructions "$build/$qemu" -M "$machine,$hardware,spe=off,brbe=off" "$@")
+        row "$board" 'ETE only' "$stock" "$idle"
+    fi
 }
 
 rows=$(
     compare juno aarch64 virt,gic-version=2 \
         "coresight-topology=$build/share/tracebed/boards/juno.dtb" \
         -cpu cortex-a57 -smp 6 -nodefaults -semihosting \
+        -kernel "$build/baremetal/a64/firmware.elf" -append 'busy 2000'
+    compare v9 aarch64 virt,gic-version=2 \
+        "coresight-topology=$build/share/tracebed/boards/v9.dtb" \
+        -cpu max -smp 4 -nodefaults -semihosting \
         -kernel "$build/baremetal/a64/firmware.elf" -append 'busy 2000'
     compare power9 ppc64 powernv9 imc=on -m 2G -serial stdio \
         -bios "$build/baremetal/ppc64/system-calls.bin"

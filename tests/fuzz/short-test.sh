@@ -48,7 +48,8 @@ mutates_old_blob() {
 check "topology: the mutator bears a blob that libfdt does not" mutates_old_blob
 
 fuzz arm64 3000 etm4_flow etm4_events trbe_receive catu_access etr_enter_page \
-    stm_stimulus_write tpiu_store rom_table_read spe_buffer_put brbe_push
+    stm_stimulus_write tpiu_store rom_table_read \
+    spe_buffer_put brbe_branch arm_pmu_expect_overflow
 fuzz arm32 3000 ptm_flow etm3_flow catu_access etr_enter_page
 fuzz power9 1000 imc_sampler_advance imc_counters_post imc_nest_obey
 fuzz power10 1000 imc_sampler_advance imc_counters_post imc_nest_obey
@@ -62,7 +63,7 @@ fuzz power10-races 60 imc_thread_completed imc_counters_post
 check "no race in a flush, savevm or loadvm" replays arm64-races snapshot 3 \
     cpu_hold_run trbe_receive trace_unit_pre_save trace_unit_post_load
 check "nor with SPE and BRBE" replays arm64-races profiling 3 \
-    spe_buffer_put brbe_push brbe_post_load
+    spe_buffer_put helper_profile_branch arm_pmu_expect_overflow brbe_post_load
 check "no race in a pause on POWER" replays power9-races pause 10 imc_nest_obey imc_counters_post
 check "no race on a running unit's state" replays arm64-races unit-state 20 etm4_save_state
 check "no race on a unit's status" replays arm64-races unit-status 20 trace_unit_poll_idle
