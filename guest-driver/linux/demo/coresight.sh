@@ -27,10 +27,20 @@ show tracebed perf report --stdio --itrace=i10iT --sort symbol --percent-limit 0
 
 say "The call flow, from main on"
 show tracebed perf script --itrace=bT -F flags,ip,sym,addr | awk '
-    # A line is: kind, from address, from function, =>, to address, to function.
-    $6 == "main" && !started++ { $1 = "call" }
-    !started || shown == 24 { next }
-    $1 == "call" { printf "%*s%s()\n", 2 * ++depth, "", $6; shown++ }
-    $1 == "return" { depth-- }'
+    # perf lists no call or return that an interrupt follows at once, so this goes by
+    # the functions alone. None of them is recursive.
+    function enter(name) {
+        if (name == "[unknown]" || name == stack[depth] || (!depth && name != "main"))
+            return
+        if (name == stack[depth - 1]) {
+            depth--
+        } else {
+            stack[++depth] = name
+            printf "%*s%s()\n", 2 * depth, "", name
+            shown++
+        }
+    }
+    # A line ends with: from function, =>, to address, to function.
+    shown < 24 { enter($(NF - 3)); enter($NF) }'
 
 say "The recording is $PWD/perf.data"
