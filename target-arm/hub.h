@@ -98,6 +98,13 @@ typedef struct ARMHubFeatures {
 /* Some features may yet go away if @cpu is not realized. */
 ARMHubFeatures arm_hub_features(Object *cpu);
 
+/*
+ * From define_registers: a machine may be loaded that was saved with the fields
+ * in @mask of the ID register @name at zero.
+ */
+void arm_hub_allow_older_machines(ARMHubClient *client, const char *name,
+                                  uint64_t mask);
+
 /* The part number in the CPU's MIDR. */
 static inline unsigned arm_hub_cpu_part(const ARMHubFeatures *cpu)
 {

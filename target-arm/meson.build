@@ -1,6 +1,7 @@
 arm_ss.add(files(
   'buffer-owner.c',
   'buffer.c',
+  'hub-ids.c',
   'hub-power.c',
   'hub-timers.c',
   'hub.c',

@@ -39,10 +39,16 @@ struct ARMTracePort {
     FlowEntry log[FLOW_MAX_BATCH];
 };
 
+static inline bool arm_trace_has_system_registers(ARMTracePort *port)
+{
+    return port->access == ARM_TRACE_SYSTEM_REGISTERS ||
+           port->access == ARM_TRACE_SYSTEM_REGISTERS_TRBE;
+}
+
 /* Whether TRFCR_ELx is in force. */
 static inline bool arm_trace_self_hosted(ARMTracePort *port)
 {
-    return port->access != ARM_TRACE_MEMORY_MAPPED && !port->external;
+    return arm_trace_has_system_registers(port) && !port->external;
 }
 
 static inline ARMTracePort *arm_trace_port_of(ARMHubClient *client)

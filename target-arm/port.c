@@ -16,7 +16,10 @@ static void arm_trace_port_finalize_features(ARMHubClient *client)
     ARMTracePort *port = arm_trace_port_of(client);
     ARMISARegisters *isar = &client->cpu->isar;
 
-    if (port->access == ARM_TRACE_MEMORY_MAPPED) {
+    if (port->access == ARM_TRACE_COPROCESSOR) {
+        isar->id_dfr0 = FIELD_DP32(isar->id_dfr0, ID_DFR0, COPTRC, 1);
+    }
+    if (!arm_trace_has_system_registers(port)) {
         isar->id_dfr0 = FIELD_DP32(isar->id_dfr0, ID_DFR0, MMAPTRC, 1);
         return;
     }
@@ -93,13 +96,15 @@ ARMTracePort *arm_trace_attach(Object *obj, ARMTraceAccess access,
 
 /*
  * A TB knows which system registers there are, so only CPUs with the same kind
- * of access may share one.
+ * of access may share one. CP14 is a 32-bit CPU's kind of system registers.
  */
 void arm_trace_cpu_realized(ARMTracePort *port)
 {
     CPUState *cs = CPU(port->client.cpu);
+    ARMTraceAccess access = port->access == ARM_TRACE_COPROCESSOR ?
+                            ARM_TRACE_SYSTEM_REGISTERS : port->access;
 
-    tcg_cflags_set(cs, (port->access + 1) << R_CF_TRACE_ACCESS_SHIFT);
+    tcg_cflags_set(cs, (access + 1) << R_CF_TRACE_ACCESS_SHIFT);
 }
 
 void arm_trace_set_external(ARMTracePort *port, bool external)

@@ -54,6 +54,7 @@ typedef enum ARMTraceAccess {
     ARM_TRACE_MEMORY_MAPPED,
     ARM_TRACE_SYSTEM_REGISTERS,         /* with FEAT_TRF */
     ARM_TRACE_SYSTEM_REGISTERS_TRBE,    /* and FEAT_TRBE as well */
+    ARM_TRACE_COPROCESSOR,              /* a 32-bit CPU's CP14, and memory */
 } ARMTraceAccess;
 
 /* Give @cpu, which is not yet realized, its only trace unit. */

@@ -1,6 +1,6 @@
 /*
- * The system registers of a trace unit, and self-hosted trace filtering
- * (FEAT_TRF), with their traps
+ * The system or coprocessor registers of a trace unit, and self-hosted trace
+ * filtering (FEAT_TRF), with their traps
  *
  * The references are the Arm Architecture Reference Manual for A-profile
  * (Arm DDI 0487) and the ETMv4 Architecture Specification (Arm IHI 0064).
@@ -21,6 +21,7 @@
 #define TRFCR_EL2_MASK (TRFCR_EL1_MASK | R_TRFCR_CX_MASK)
 
 #define OSLSR_OSLK BIT(1)
+#define NSACR_NSTRCDIS BIT(20)
 #define REGISTER_SPACE 0x1000
 
 /* The fine-grained traps, where a register's is not HDFGRTR_EL2.TRC. */
@@ -59,6 +60,10 @@ static CPAccessResult arm_trace_access_unit(CPUARMState *env,
 {
     int el = arm_current_el(env);
 
+    if (!is_a64(env) && arm_feature(env, ARM_FEATURE_EL3) &&
+        !arm_is_secure(env) && (env->cp15.nsacr & NSACR_NSTRCDIS)) {
+        return CP_ACCESS_UNDEFINED;
+    }
     if (el == 1 && FIELD_EX64(env->cp15.cpacr_el1, CPACR_EL1, TTA)) {
         return CP_ACCESS_TRAP_EL1;
     }
@@ -127,6 +132,12 @@ static void arm_trace_define_unit_registers(ARMTracePort *port)
                 .readfn = arm_trace_unit_read, .writefn = arm_trace_unit_write,
             };
 
+            if (port->access == ARM_TRACE_COPROCESSOR) {
+                info.state = ARM_CP_STATE_AA32;
+                info.cp = 14;
+                info.opc0 = 0;
+                info.fgt = 0;
+            }
             define_one_arm_cp_reg(port->client.cpu, &info);
         }
     }
@@ -295,11 +306,18 @@ void arm_trace_define_registers(ARMHubClient *client)
 {
     ARMTracePort *port = arm_trace_port_of(client);
 
-    if (port->access == ARM_TRACE_MEMORY_MAPPED) {
+    if (port->access != ARM_TRACE_MEMORY_MAPPED) {
+        arm_trace_define_unit_registers(port);
+    }
+    if (!arm_trace_has_system_registers(port)) {
+        arm_hub_allow_older_machines(client, "ID_DFR0", R_ID_DFR0_MMAPTRC_MASK |
+                                                        R_ID_DFR0_COPTRC_MASK);
         return;
     }
-
-    arm_trace_define_unit_registers(port);
+    arm_hub_allow_older_machines(client, "ID_AA64DFR0_EL1",
+                                 R_ID_AA64DFR0_TRACEVER_MASK |
+                                 R_ID_AA64DFR0_TRACEFILT_MASK |
+                                 R_ID_AA64DFR0_TRACEBUFFER_MASK);
     arm_trace_define_trfcr(port, "TRFCR_EL1", 0);
     arm_trace_define_trfcr(port, "TRFCR_EL2", ARM_OP1_EL2);
     arm_trace_define_trfcr(port, "TRFCR_EL12", ARM_OP1_EL12);

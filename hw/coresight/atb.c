@@ -13,14 +13,46 @@
 #include "hw/coresight/atb.h"
 #include "trace.h"
 
+/* A trigger can start a flush within another, so they are told apart. */
+static unsigned flush_depth;
+
 void atb_connect(CoreSightComponent *from, unsigned out_port,
                  CoreSightComponent *to, unsigned in_port)
 {
     assert(out_port < CORESIGHT_MAX_OUTPUTS && !from->out[out_port].peer);
-    assert(in_port < CORESIGHT_MAX_INPUTS && !to->in[in_port].peer);
+    assert(in_port < CORESIGHT_MAX_INPUTS);
+    while (to->inputs <= in_port) {
+        to->in = g_renew(ATBPort, to->in, to->inputs + 1);
+        to->in[to->inputs++] = (ATBPort) { };
+    }
+    assert(!to->in[in_port].peer);
 
     from->out[out_port] = (ATBPort) { .peer = to, .peer_port = in_port };
     to->in[in_port] = (ATBPort) { .peer = from, .peer_port = out_port };
+}
+
+/*
+ * Links pass on the very bytes that they get, which tells a transfer that has
+ * come round from another that a trigger has started meanwhile.
+ */
+static size_t atb_deliver(CoreSightComponent *to, unsigned in_port,
+                          uint8_t trace_id, const uint8_t *data, size_t size)
+{
+    const uint8_t *outer = to->passing;
+    size_t outer_size = to->passing_size, taken;
+
+    if ((uintptr_t)data - (uintptr_t)outer < outer_size) {
+        coresight_guest_error(to, "trace has come round a ring to input %u, "
+                              "and is dropped", in_port);
+        return 0;
+    }
+    to->passing = data;
+    to->passing_size = size;
+    taken = CORESIGHT_COMPONENT_GET_CLASS(to)->receive(to, in_port, trace_id,
+                                                       data, size);
+    to->passing = outer;
+    to->passing_size = outer_size;
+    return taken;
 }
 
 void atb_send(CoreSightComponent *from, unsigned out_port, uint8_t trace_id,
@@ -41,7 +73,7 @@ void atb_send(CoreSightComponent *from, unsigned out_port, uint8_t trace_id,
 
     cc = CORESIGHT_COMPONENT_GET_CLASS(to);
     if (cc->receive && !to->clock_stopped && coresight_listens(to, in_port)) {
-        taken = cc->receive(to, in_port, trace_id, data, size);
+        taken = atb_deliver(to, in_port, trace_id, data, size);
     }
     to->bytes_passed += taken;
     to->bytes_dropped += size - taken;
@@ -49,23 +81,47 @@ void atb_send(CoreSightComponent *from, unsigned out_port, uint8_t trace_id,
                              taken);
 }
 
-bool atb_flush(CoreSightComponent *to, unsigned in_port)
+size_t atb_merge(CoreSightComponent *link, unsigned in_port, uint8_t trace_id,
+                 const uint8_t *data, size_t size)
 {
-    CoreSightComponent *from = to->in[in_port].peer;
-    CoreSightComponentClass *cc =
-        from ? CORESIGHT_COMPONENT_GET_CLASS(from) : NULL;
-
-    return !cc || !cc->flush || cc->flush(from, to->in[in_port].peer_port);
+    atb_send(link, 0, coresight_lend_id(link, trace_id), data, size);
+    return size;
 }
 
-bool atb_flush_inputs(CoreSightComponent *to)
+static bool atb_flush(const ATBPort *in)
+{
+    CoreSightComponent *from = in->peer;
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(from);
+    unsigned outer = from->flushing;
+    bool complete;
+
+    if (!cc->flush || outer == flush_depth) {
+        return true;
+    }
+    from->flushing = flush_depth;
+    complete = cc->flush(from, in->peer_port);
+    from->flushing = outer;
+    return complete;
+}
+
+bool atb_pass_flush(CoreSightComponent *link, unsigned out_port)
 {
     bool complete = true;
 
-    for (int port = 0; port < CORESIGHT_MAX_INPUTS; port++) {
-        if (coresight_listens(to, port)) {
-            complete &= atb_flush(to, port);
+    for (int port = 0; port < link->inputs; port++) {
+        if (link->in[port].peer && coresight_listens(link, port)) {
+            complete &= atb_flush(&link->in[port]);
         }
     }
+    return complete;
+}
+
+bool atb_request_flush(CoreSightComponent *sink)
+{
+    bool complete;
+
+    flush_depth++;
+    complete = atb_pass_flush(sink, 0);
+    flush_depth--;
     return complete;
 }

@@ -5,7 +5,8 @@
  * handled at once and in full: there is no back-pressure, so where hardware
  * would stall and then overflow, the bytes are dropped and counted.
  *
- * Every function here needs the BQL. The graph must be free of cycles.
+ * Every function here needs the BQL. Links may form a ring, if one of them has
+ * registers. A transfer or a flush ends where it would meet itself.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -30,12 +31,16 @@ void atb_send(CoreSightComponent *from, unsigned out_port, uint8_t trace_id,
               const uint8_t *data, size_t size);
 
 /*
- * Ask what feeds @in_port for the trace that it holds. Return false if some has
- * yet to come: the caller is then to ask again once the CPUs are held.
+ * Ask what feeds @sink for the trace that it holds. Return false if some has
+ * yet to come: the sink is then to ask again once the CPUs are held.
  */
-bool atb_flush(CoreSightComponent *to, unsigned in_port);
+bool atb_request_flush(CoreSightComponent *sink);
 
-/* Ask the same of every input that @to listens to. */
-bool atb_flush_inputs(CoreSightComponent *to);
+/* A link's flush method: it asks every input that it listens to. */
+bool atb_pass_flush(CoreSightComponent *link, unsigned out_port);
+
+/* The receive method of a link with one output. */
+size_t atb_merge(CoreSightComponent *link, unsigned in_port, uint8_t trace_id,
+                 const uint8_t *data, size_t size);
 
 #endif

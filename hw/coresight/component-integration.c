@@ -29,7 +29,7 @@ static bool coresight_drives_valid(CoreSightComponent *c, unsigned port)
 
 static bool coresight_sense_valid(CoreSightComponent *c)
 {
-    for (int port = 0; port < CORESIGHT_MAX_INPUTS; port++) {
+    for (int port = 0; port < c->inputs; port++) {
         CoreSightComponent *peer = c->in[port].peer;
 
         if (peer && coresight_listens(c, port) &&
@@ -79,7 +79,7 @@ static void coresight_drive_triggers(CoreSightComponent *c, uint32_t levels)
 
 void coresight_release_signals(CoreSightComponent *c)
 {
-    for (int i = 0; i < CORESIGHT_MAX_INPUTS; i++) {
+    for (int i = 0; i < c->inputs; i++) {
         c->in[i].driven = false;
     }
     for (int i = 0; i < CORESIGHT_MAX_OUTPUTS; i++) {
@@ -123,7 +123,7 @@ static bool coresight_drive(CoreSightComponent *c, const IntegrationBit *b,
         c->out[b->port].driven = levels;
         return true;
     case IT_DRIVE_READY:
-        for (int port = 0; port < CORESIGHT_MAX_INPUTS; port++) {
+        for (int port = 0; port < c->inputs; port++) {
             c->in[port].driven = levels && coresight_listens(c, port);
         }
         return true;

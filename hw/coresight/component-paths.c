@@ -20,49 +20,57 @@ static CoreSightComponent *coresight_open_peer(CoreSightComponent *c,
                                                                  : NULL;
 }
 
-/* Whether trace with this ID can now come in through @in_port. */
-static bool coresight_is_fed_with(CoreSightComponent *c, unsigned in_port,
+/* The same for trace with this ID, unless a walk has come round to it. */
+static CoreSightComponent *coresight_next_stop(CoreSightComponent *c,
+                                               unsigned out_port,
+                                               uint8_t trace_id)
+{
+    CoreSightComponent *to = coresight_open_peer(c, out_port);
+
+    return to && !to->is_walked_down &&
+           coresight_forwards(c, out_port, trace_id) ? to : NULL;
+}
+
+/* Whether trace with this ID can now come in by an input other than @except. */
+static bool coresight_is_fed_with(CoreSightComponent *c, int except,
                                   uint8_t trace_id)
 {
-    CoreSightComponent *from = c->in[in_port].peer;
-    CoreSightComponentClass *cc;
+    bool is_fed = false;
 
-    if (!from || !coresight_listens(c, in_port) ||
-        !coresight_forwards(from, c->in[in_port].peer_port, trace_id)) {
-        return false;
-    }
-    cc = CORESIGHT_COMPONENT_GET_CLASS(from);
-    if (cc->trace_id) {
-        return cc->is_enabled(from) && cc->trace_id(from) == trace_id;
-    }
-    for (int port = 0; port < CORESIGHT_MAX_INPUTS; port++) {
-        if (coresight_is_fed_with(from, port, trace_id)) {
-            return true;
+    c->is_walked_up = true;
+    for (int port = 0; !is_fed && port < c->inputs; port++) {
+        CoreSightComponent *from = c->in[port].peer;
+        CoreSightComponentClass *cc;
+
+        if (port == except || !from || from->is_walked_up ||
+            !coresight_listens(c, port) ||
+            !coresight_forwards(from, c->in[port].peer_port, trace_id)) {
+            continue;
         }
+        cc = CORESIGHT_COMPONENT_GET_CLASS(from);
+        is_fed = (cc->trace_id && cc->is_enabled(from) &&
+                  cc->trace_id(from) == trace_id) ||
+                 coresight_is_fed_with(from, -1, trace_id);
     }
-    return false;
+    c->is_walked_up = false;
+    return is_fed;
 }
 
 /* Whether trace that leaves @c joins other trace that has the same ID. */
 static bool coresight_meets_twin(CoreSightComponent *c, uint8_t trace_id)
 {
-    for (int out = 0; out < CORESIGHT_MAX_OUTPUTS; out++) {
-        CoreSightComponent *to = coresight_open_peer(c, out);
+    bool meets = false;
 
-        if (!to || !coresight_forwards(c, out, trace_id)) {
-            continue;
-        }
-        for (int in = 0; in < CORESIGHT_MAX_INPUTS; in++) {
-            if (in != c->out[out].peer_port &&
-                coresight_is_fed_with(to, in, trace_id)) {
-                return true;
-            }
-        }
-        if (coresight_meets_twin(to, trace_id)) {
-            return true;
-        }
+    c->is_walked_down = true;
+    for (int out = 0; !meets && out < CORESIGHT_MAX_OUTPUTS; out++) {
+        CoreSightComponent *to = coresight_next_stop(c, out, trace_id);
+
+        meets = to &&
+                (coresight_is_fed_with(to, c->out[out].peer_port, trace_id) ||
+                 coresight_meets_twin(to, trace_id));
     }
-    return false;
+    c->is_walked_down = false;
+    return meets;
 }
 
 void coresight_check_trace_id(CoreSightComponent *source, hwaddr offset)
@@ -90,16 +98,18 @@ static bool coresight_keeps_trace(CoreSightComponent *c)
 /* Whether trace with this ID that leaves @c ends in a sink, running or not. */
 static bool coresight_reaches_sink(CoreSightComponent *c, uint8_t trace_id)
 {
-    for (int out = 0; out < CORESIGHT_MAX_OUTPUTS; out++) {
-        CoreSightComponent *to = coresight_open_peer(c, out);
+    bool reaches = false;
 
-        if (to && coresight_forwards(c, out, trace_id) &&
-            (coresight_keeps_trace(to) ||
-             coresight_reaches_sink(to, trace_id))) {
-            return true;
-        }
+    trace_id = coresight_lend_id(c, trace_id);
+    c->is_walked_down = true;
+    for (int out = 0; !reaches && out < CORESIGHT_MAX_OUTPUTS; out++) {
+        CoreSightComponent *to = coresight_next_stop(c, out, trace_id);
+
+        reaches = to && (coresight_keeps_trace(to) ||
+                         coresight_reaches_sink(to, trace_id));
     }
-    return false;
+    c->is_walked_down = false;
+    return reaches;
 }
 
 unsigned coresight_count_live_paths(CoreSightComponent *c)
@@ -107,14 +117,16 @@ unsigned coresight_count_live_paths(CoreSightComponent *c)
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
     unsigned count = 0;
 
-    if (cc->trace_id) {
-        return cc->is_live(c) && coresight_reaches_sink(c, cc->trace_id(c));
+    if (cc->is_live) {
+        return cc->is_live(c) && coresight_reaches_sink(c, ATB_ID_NONE);
     }
-    for (int port = 0; port < CORESIGHT_MAX_INPUTS; port++) {
-        if (c->in[port].peer) {
+    c->is_walked_up = true;
+    for (int port = 0; port < c->inputs; port++) {
+        if (c->in[port].peer && !c->in[port].peer->is_walked_up) {
             count += coresight_count_live_paths(c->in[port].peer);
         }
     }
+    c->is_walked_up = false;
     return count;
 }
 

@@ -21,8 +21,29 @@
 #define TYPE_CORESIGHT_STATIC_REPLICATOR "coresight-static-replicator"
 
 /*
+ * Qualcomm's monitors, with one output. The static kind has no registers.
+ *  + property "pid": its low byte says which datasets there are
+ */
+#define TYPE_CORESIGHT_TPDM "coresight-tpdm"
+#define TYPE_CORESIGHT_STATIC_TPDM "coresight-static-tpdm"
+
+/* Its aggregator, with 32 inputs and one output. */
+#define TYPE_CORESIGHT_TPDA "coresight-tpda"
+
+/* Its networks, with up to 256 inputs and one output. The second has no ID. */
+#define TYPE_CORESIGHT_TNOC "coresight-tnoc"
+#define TYPE_CORESIGHT_ITNOC "coresight-itnoc"
+
+/* It filters the trace of the ETRs that are connected to its two inputs. */
+#define TYPE_CORESIGHT_CTCU "coresight-ctcu"
+
+/* What the guest cannot program: one output, or one input. */
+#define TYPE_CORESIGHT_DUMMY_SOURCE "coresight-dummy-source"
+#define TYPE_CORESIGHT_DUMMY_SINK "coresight-dummy-sink"
+
+/*
  * The Trace Memory Controller's configurations. Each has one input and the
- * sink triggers. An ETF has an output; an ETR's may lead to a CATU.
+ * sink triggers. An ETF has an output; an ETR's may lead to a CATU or a CTCU.
  *  + property "pid": one of those below makes it the SoC-600 design
  *  + property "ram-size" (ETB, ETF; uint32): bytes, a power of two
  *  + property "scatter-gather" (ETR; bool, default on; SoC-600 has none)
@@ -74,8 +95,9 @@ enum { SINK_OUT_FULL, SINK_OUT_ACQCOMP, SINK_OUT_FLUSHCOMP, SINK_NUM_OUT };
 
 #define STM_CHANNEL_SIZE 256
 
-/* The STM's CORESIGHT_TRIGGER_OUT lines. It has no trigger inputs. */
-enum { STM_OUT_SPTE, STM_OUT_SW, STM_OUT_ASYNC, STM_NUM_OUT };
+/* The STM's CORESIGHT_TRIGGER_OUT lines. Its inputs are hardware events. */
+enum { STM_OUT_SPTE, STM_OUT_SW, STM_OUT_ASYNC, STM_OUT_HETE, STM_NUM_OUT };
+#define STM_EVENTS 32
 
 /*
  * A Cross Trigger Interface. It has no ATB ports.
@@ -84,6 +106,8 @@ enum { STM_OUT_SPTE, STM_OUT_SW, STM_OUT_ASYNC, STM_NUM_OUT };
  *  + property "matrix" (uint32, default 0): CTIs with the same number share
  *    their channels
  *  + link property "cpu": the CPU that it belongs to, if any
+ *  + sysbus IRQ 0: high while one trigger output shows in TRIGOUTSTATUS
+ *  + property "irq-trigger" (uint32, default none): that output
  */
 #define TYPE_CORESIGHT_CTI "coresight-cti"
 

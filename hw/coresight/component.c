@@ -81,7 +81,7 @@ bool coresight_listens(CoreSightComponent *c, unsigned in_port)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
 
-    return !cc->open_inputs || extract32(cc->open_inputs(c), in_port, 1);
+    return !cc->listens || cc->listens(c, in_port);
 }
 
 bool coresight_forwards(CoreSightComponent *c, unsigned out_port,
@@ -90,6 +90,20 @@ bool coresight_forwards(CoreSightComponent *c, unsigned out_port,
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
 
     return !cc->forwards || cc->forwards(c, out_port, trace_id);
+}
+
+uint8_t coresight_lend_id(CoreSightComponent *c, uint8_t trace_id)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+
+    return trace_id == ATB_ID_NONE && cc->trace_id ? cc->trace_id(c) : trace_id;
+}
+
+static bool coresight_has_lock(CoreSightComponent *c)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+
+    return !cc->is_rom_table && !cc->is_never_locked;
 }
 
 bool coresight_dma(uint64_t address, void *data, size_t size, bool is_write)
@@ -170,7 +184,8 @@ static bool coresight_read_control(CoreSightComponent *c, hwaddr offset,
         }
         return true;
     case A_LSR:
-        *value = FIELD_DP32(R_LSR_IMPLEMENTED_MASK, LSR, LOCKED, c->locked);
+        *value = FIELD_DP32(0, LSR, IMPLEMENTED, coresight_has_lock(c)) |
+                 FIELD_DP32(0, LSR, LOCKED, c->locked);
         return true;
     default:
         return false;
@@ -208,7 +223,7 @@ static bool coresight_write_control(CoreSightComponent *c, hwaddr offset,
         coresight_clear_claim(c, value);
         return true;
     case A_LAR:
-        c->locked = value != LOCK_KEY;
+        c->locked = value != LOCK_KEY && coresight_has_lock(c);
         return true;
     default:
         return false;
@@ -290,7 +305,7 @@ static void coresight_reset_hold(Object *obj, ResetType type)
     CoreSightComponent *c = CORESIGHT_COMPONENT(obj);
 
     trace_coresight_reset(coresight_name(c));
-    c->locked = !CORESIGHT_COMPONENT_GET_CLASS(c)->is_rom_table;
+    c->locked = coresight_has_lock(c);
     c->integration_mode = false;
     c->claim = 0;
     c->driver_claims = false;
@@ -306,6 +321,8 @@ static void coresight_component_init(Object *obj)
     CoreSightComponent *c = CORESIGHT_COMPONENT(obj);
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
 
+    c->inputs = CORESIGHT_BASIC_INPUTS;
+    c->in = g_new0(ATBPort, c->inputs);
     if (cc->write) {
         fault_init(&c->external_claim, obj, TRACE_FAULT_KIND_EXTERNAL_CLAIM,
                    NULL);
@@ -315,6 +332,11 @@ static void coresight_component_init(Object *obj)
     if (cc->read) {
         coresight_init_frame(c);
     }
+}
+
+static void coresight_component_finalize(Object *obj)
+{
+    g_free(CORESIGHT_COMPONENT(obj)->in);
 }
 
 static const VMStateDescription vmstate_atb_port = {
@@ -352,8 +374,9 @@ const VMStateDescription vmstate_coresight_component = {
     .version_id = 1,
     .minimum_version_id = 1,
     .fields = (const VMStateField[]) {
-        VMSTATE_STRUCT_ARRAY(in, CoreSightComponent, CORESIGHT_MAX_INPUTS, 1,
-                             vmstate_atb_port, ATBPort),
+        VMSTATE_STRUCT_VARRAY_POINTER_KNOWN(in, CoreSightComponent,
+                                            CORESIGHT_BASIC_INPUTS, 1,
+                                            vmstate_atb_port, ATBPort),
         VMSTATE_STRUCT_ARRAY(out, CoreSightComponent, CORESIGHT_MAX_OUTPUTS, 1,
                              vmstate_atb_port, ATBPort),
         VMSTATE_BOOL(locked, CoreSightComponent),
@@ -391,6 +414,7 @@ static const TypeInfo component_types[] = {
         .abstract = true,
         .instance_size = sizeof(CoreSightComponent),
         .instance_init = coresight_component_init,
+        .instance_finalize = coresight_component_finalize,
         .class_size = sizeof(CoreSightComponentClass),
         .class_init = coresight_component_class_init,
     },

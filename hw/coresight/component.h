@@ -19,9 +19,13 @@ OBJECT_DECLARE_TYPE(CoreSightComponent, CoreSightComponentClass,
                     CORESIGHT_COMPONENT)
 
 #define CORESIGHT_FRAME_SIZE 0x1000
-#define CORESIGHT_MAX_INPUTS 8
+#define CORESIGHT_MAX_INPUTS 256
 #define CORESIGHT_MAX_OUTPUTS 2
+/* A funnel's inputs. Only these have state, and every component has them. */
+#define CORESIGHT_BASIC_INPUTS 8
 
+/* The ID of what a monitor sends: the first link that has an ID lends it. */
+#define ATB_ID_NONE 0
 /* Sources may use the IDs from 1 up to this; the others are reserved. */
 #define ATB_ID_MAX_SOURCE 0x6f
 
@@ -124,8 +128,15 @@ struct CoreSightComponent {
     MemoryRegion frame;
     char *name;
     CoreSightIdentity id;
-    ATBPort in[CORESIGHT_MAX_INPUTS];
+    ATBPort *in;
+    unsigned inputs;
     ATBPort out[CORESIGHT_MAX_OUTPUTS];
+
+    /* Links may form a ring, so each walk along them marks where it is. */
+    const uint8_t *passing;
+    size_t passing_size;
+    unsigned flushing;
+    bool is_walked_up, is_walked_down;
 
     bool locked;
     bool clock_stopped;
@@ -166,8 +177,8 @@ struct CoreSightComponentClass {
     size_t (*receive)(CoreSightComponent *c, unsigned port, uint8_t trace_id,
                       const uint8_t *data, size_t size);
 
-    /* The inputs that the component listens to, as a mask. NULL means all. */
-    uint32_t (*open_inputs)(CoreSightComponent *c);
+    /* Whether the component listens to input @port. NULL means always. */
+    bool (*listens)(CoreSightComponent *c, unsigned port);
 
     /* Whether trace with this ID leaves by output @port. NULL means always. */
     bool (*forwards)(CoreSightComponent *c, unsigned port, uint8_t trace_id);
@@ -185,8 +196,10 @@ struct CoreSightComponentClass {
     /* Whether the register at @offset has power. NULL means always. */
     bool (*is_powered)(CoreSightComponent *c, hwaddr offset);
 
-    /* Sources: the trace ID in use, and whether trace may come from output 0 */
+    /* The trace ID that a source uses, or that a link lends. */
     uint8_t (*trace_id)(CoreSightComponent *c);
+
+    /* Sources: whether trace may come from output 0. */
     bool (*is_live)(CoreSightComponent *c);
 
     /* Sinks: whether trace ends here, as it does not in a hardware FIFO. */
@@ -204,6 +217,9 @@ struct CoreSightComponentClass {
 
     /* Whether it may stay enabled when its driver gives up the claim tag. */
     bool outlives_claim;
+
+    /* Whether it has no software lock. */
+    bool is_never_locked;
 
     /* A ROM table has its own component class, and no lock or claim tags. */
     bool is_rom_table;
@@ -252,10 +268,13 @@ bool coresight_dma(uint64_t address, void *data, size_t size, bool is_write);
 /* The "name" property, or else the type's name. */
 const char *coresight_name(CoreSightComponent *c);
 
-/* The answers of the class's open_inputs and forwards methods. */
+/* The answers of the class's listens and forwards methods. */
 bool coresight_listens(CoreSightComponent *c, unsigned in_port);
 bool coresight_forwards(CoreSightComponent *c, unsigned out_port,
                         uint8_t trace_id);
+
+/* The ID with which trace leaves @c, if it came with @trace_id. */
+uint8_t coresight_lend_id(CoreSightComponent *c, uint8_t trace_id);
 
 /*
  * How many of the live sources behind a link reach a sink. A write to its
@@ -285,6 +304,13 @@ void coresight_guest_error(CoreSightComponent *c, const char *fmt, ...)
 bool coresight_trigger_arrives(CoreSightComponent *c, int line, int level);
 
 extern const VMStateDescription vmstate_coresight_component;
+
+/*
+ * Release 0.1.0 put a static funnel where a board had a TPDA or a TNOC. Their
+ * state is a later version of that funnel's, so that its snapshots load.
+ */
+#define CORESIGHT_VERSION_OF_STAND_IN 1
+#define CORESIGHT_VERSION_OF_AGGREGATOR 2
 
 #define VMSTATE_CORESIGHT_COMPONENT(_field, _state) \
     VMSTATE_STRUCT(_field, _state, 1, vmstate_coresight_component, \

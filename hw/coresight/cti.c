@@ -4,7 +4,8 @@
  * Trigger inputs and software raise channels. The gate lets a channel out to
  * the other CTIs on the matrix. An output is pulsed when a channel that it
  * listens to rises. An output that nothing is wired to gets no acknowledgement,
- * so it shows in TRIGOUTSTATUS until software writes INTACK.
+ * so it shows in TRIGOUTSTATUS until software writes INTACK. One such may be
+ * the CPU's interrupt.
  *
  * The reference is the CoreSight SoC-400 Technical Reference Manual
  * (Arm DDI 0480).
@@ -54,6 +55,8 @@ struct CoreSightCTI {
     CoreSightComponent parent_obj;
 
     qemu_irq trigger_out[CTI_MAX_TRIGGERS];
+    qemu_irq irq;
+    uint32_t irq_trigger;
     uint32_t triggers;
     uint32_t matrix;
     Object *cpu;                    /* NULL if it belongs to none */
@@ -96,6 +99,19 @@ static void cti_end_cascade(void)
     cascade_depth--;
 }
 
+static uint32_t cti_output_status(CoreSightCTI *s)
+{
+    return s->held_outputs | s->unacknowledged;
+}
+
+static void cti_update_irq(CoreSightCTI *s)
+{
+    if (s->irq_trigger < s->triggers) {
+        qemu_set_irq(s->irq,
+                     extract32(cti_output_status(s), s->irq_trigger, 1));
+    }
+}
+
 static void cti_fire(CoreSightCTI *s, uint32_t outputs)
 {
     outputs &= ~s->fired;
@@ -108,6 +124,7 @@ static void cti_fire(CoreSightCTI *s, uint32_t outputs)
             qemu_irq_pulse(s->trigger_out[line]);
         } else {
             s->unacknowledged |= BIT(line);
+            cti_update_irq(s);
         }
     }
 }
@@ -171,6 +188,9 @@ static void cti_update_held_outputs(void)
         s->held_outputs = cti_outputs_on(s,
                                          s->app_channels | cti_channels_in(s));
         cti_fire(s, s->held_outputs & ~before);
+        if (s->held_outputs != before) {
+            cti_update_irq(s);
+        }
     }
     cti_end_cascade();
 }
@@ -218,7 +238,7 @@ static bool cti_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
         *value = 0;
         return true;
     case A_TRIGOUTSTATUS:
-        *value = s->held_outputs | s->unacknowledged;
+        *value = cti_output_status(s);
         return true;
     case A_CHINSTATUS:
         *value = cti_channels_in(s);
@@ -246,6 +266,7 @@ static bool cti_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
         break;
     case A_INTACK:
         s->unacknowledged &= ~value;
+        cti_update_irq(s);
         return true;
     case A_APPSET:
         s->app_channels |= channels;
@@ -295,6 +316,7 @@ static void cti_reset_hold(Object *obj, ResetType type)
     memset(s->out_enable, 0, sizeof(s->out_enable));
     s->held_outputs = 0;
     s->unacknowledged = 0;
+    cti_update_irq(s);
 }
 
 static void cti_init(Object *obj)
@@ -305,6 +327,7 @@ static void cti_init(Object *obj)
         .devtype = 0x14,
         .authstatus = CORESIGHT_AUTH_NON_SECURE,
     };
+    sysbus_init_irq(SYS_BUS_DEVICE(obj), &CORESIGHT_CTI(obj)->irq);
 }
 
 static void cti_power_down(ARMHubClient *client)
@@ -392,6 +415,7 @@ static const VMStateDescription vmstate_cti = {
 static const Property cti_properties[] = {
     DEFINE_PROP_UINT32("triggers", CoreSightCTI, triggers, 8),
     DEFINE_PROP_UINT32("matrix", CoreSightCTI, matrix, 0),
+    DEFINE_PROP_UINT32("irq-trigger", CoreSightCTI, irq_trigger, UINT32_MAX),
     DEFINE_PROP_LINK("cpu", CoreSightCTI, cpu, TYPE_ARM_CPU, Object *),
 };
 

@@ -1,9 +1,9 @@
 /*
  * ETMv3.5 and PTM trace units
  *
- * The two share a register map. Neither traces data or can stall the CPU, and
- * neither has coprocessor access. The trigger is the unit's event 0, and its
- * two external outputs are events 1 and 2.
+ * The two share a register map, which the property "cp14" also puts in the
+ * CPU's coprocessor 14. Neither traces data or can stall the CPU. The trigger
+ * is the unit's event 0, and its two external outputs are events 1 and 2.
  *
  * A write to the configuration while the unit is not idle is unpredictable.
  * Here it is reported and ignored.
@@ -16,6 +16,7 @@
 
 #include "qemu/osdep.h"
 #include "hw/coresight/etm3.h"
+#include "hw/qdev-properties.h"
 
 /* As on a Cortex-A7 and a Cortex-A15. */
 #define PID_ETM3 0x000bb956
@@ -85,6 +86,32 @@ static const ETM3Register registers[ETM3_REGISTERS] = {
 static const char *etm3_register_name(CoreSightComponent *c, hwaddr offset)
 {
     return offset / 4 < ETM3_REGISTERS ? registers[offset / 4].name : NULL;
+}
+
+/* CP14 has the unit's own registers, and few of the management registers. */
+static bool etm3_describe(TraceUnit *unit, unsigned offset,
+                          ARMTraceRegister *reg)
+{
+    const char *name = etm3_register_name(&unit->parent_obj, offset);
+
+    switch (offset) {
+    case A_CLAIMSET:
+    case A_CLAIMCLR:
+        name = offset == A_CLAIMSET ? "ETMCLAIMSET" : "ETMCLAIMCLR";
+        reg->writable = true;
+        break;
+    case A_AUTHSTATUS:
+    case A_DEVID:
+        name = offset == A_DEVID ? "ETMDEVID" : "ETMAUTHSTATUS";
+        reg->writable = false;
+        break;
+    default:
+        reg->writable = name && !registers[offset / 4].read_only;
+        break;
+    }
+    reg->readable = offset != A_ETMOSLAR;
+    g_strlcpy(reg->name, name ?: "", sizeof(reg->name));
+    return name;
 }
 
 static bool etm3_is_programmed(TraceUnit *unit)
@@ -237,6 +264,10 @@ static const IntegrationBit *etm3_integration(CoreSightComponent *c)
     return bits;
 }
 
+static const Property etm3_properties[] = {
+    DEFINE_PROP_BOOL("cp14", TraceUnit, has_cp14, false),
+};
+
 static void etm3_common_class_init(ObjectClass *klass, void *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
@@ -245,6 +276,7 @@ static void etm3_common_class_init(ObjectClass *klass, void *data)
 
     dc->realize = etm3_realize;
     dc->vmsd = &vmstate_etm3;
+    device_class_set_props(dc, etm3_properties);
     resettable_class_set_parent_phases(RESETTABLE_CLASS(klass), NULL,
                                        etm3_reset_hold, NULL,
                                        &etm3_parent_phases);
@@ -254,6 +286,7 @@ static void etm3_common_class_init(ObjectClass *klass, void *data)
     cc->trace_id = etm3_trace_id;
     cc->integration = etm3_integration;
     tc->is_programmed = etm3_is_programmed;
+    tc->describe = etm3_describe;
     tc->configure = etm3_configure;
     tc->save_state = etm3_save_state;
 }

@@ -33,26 +33,14 @@ struct CoreSightFunnel {
     uint32_t priority;
 };
 
-static size_t funnel_receive(CoreSightComponent *c, unsigned port,
-                             uint8_t trace_id, const uint8_t *data, size_t size)
+static bool funnel_listens(CoreSightComponent *c, unsigned port)
 {
-    atb_send(c, 0, trace_id, data, size);
-    return size;
-}
-
-static bool funnel_flush(CoreSightComponent *c, unsigned port)
-{
-    return atb_flush_inputs(c);
-}
-
-static uint32_t funnel_open_inputs(CoreSightComponent *c)
-{
-    return FIELD_EX32(CORESIGHT_FUNNEL(c)->ctrl, CTRL, ENABLES);
+    return extract32(CORESIGHT_FUNNEL(c)->ctrl, port, 1);
 }
 
 static bool funnel_is_enabled(CoreSightComponent *c)
 {
-    return funnel_open_inputs(c);
+    return FIELD_EX32(CORESIGHT_FUNNEL(c)->ctrl, CTRL, ENABLES);
 }
 
 static bool funnel_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
@@ -104,7 +92,7 @@ static void funnel_init(Object *obj)
 {
     CORESIGHT_COMPONENT(obj)->id = (CoreSightIdentity) {
         .pid = 0x000bb908,
-        .devid = DEVID_STATIC_PRIORITY | CORESIGHT_MAX_INPUTS,
+        .devid = DEVID_STATIC_PRIORITY | CORESIGHT_BASIC_INPUTS,
         .devtype = 0x12,
     };
 }
@@ -151,8 +139,8 @@ static void static_funnel_class_init(ObjectClass *klass, void *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
-    cc->receive = funnel_receive;
-    cc->flush = funnel_flush;
+    cc->receive = atb_merge;
+    cc->flush = atb_pass_flush;
     cc->is_enabled = coresight_always_enabled;
 }
 
@@ -163,7 +151,7 @@ static void funnel_class_init(ObjectClass *klass, void *data)
     static_funnel_class_init(klass, data);
     cc->read = funnel_read;
     cc->write = funnel_write;
-    cc->open_inputs = funnel_open_inputs;
+    cc->listens = funnel_listens;
     cc->is_enabled = funnel_is_enabled;
     cc->integration = funnel_integration;
     cc->register_names = funnel_names;

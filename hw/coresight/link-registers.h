@@ -1,5 +1,5 @@
 /*
- * The registers of the funnel and the replicator
+ * The registers that open a path through a link
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -17,5 +17,14 @@ REG32(PRIORITY, 0x004)
 
 REG32(IDFILTER0, 0x000)
 REG32(IDFILTER1, 0x004)
+
+REG32(TPDA_CR, 0x000)
+    FIELD(TPDA_CR, ATID, 6, 7)
+REG32(TPDA_P0_CR, 0x004)
+    FIELD(TPDA_P0_CR, ENABLE, 0, 1)
+
+REG32(TNOC_CTRL, 0x008)
+    FIELD(TNOC_CTRL, ENABLE, 0, 1)
+REG32(TNOC_XLD, 0x010)
 
 #endif

@@ -55,11 +55,6 @@ static size_t replicator_receive(CoreSightComponent *c, unsigned port,
     return passed;
 }
 
-static bool replicator_flush(CoreSightComponent *c, unsigned port)
-{
-    return atb_flush(c, 0);
-}
-
 static bool replicator_is_enabled(CoreSightComponent *c)
 {
     CoreSightReplicator *s = CORESIGHT_REPLICATOR(c);
@@ -168,7 +163,7 @@ static void static_replicator_class_init(ObjectClass *klass, void *data)
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
     cc->receive = replicator_receive;
-    cc->flush = replicator_flush;
+    cc->flush = atb_pass_flush;
     cc->is_enabled = coresight_always_enabled;
 }
 
@@ -180,7 +175,7 @@ static void replicator_class_init(ObjectClass *klass, void *data)
     cc->write = replicator_write;
     cc->receive = replicator_receive;
     cc->forwards = replicator_forwards;
-    cc->flush = replicator_flush;
+    cc->flush = atb_pass_flush;
     cc->is_enabled = replicator_is_enabled;
     cc->integration = replicator_integration;
     cc->register_names = replicator_names;

@@ -196,7 +196,7 @@ static void sink_flush(CoreSightSink *s, unsigned causes)
     s->flush_causes |= causes;
     if (!s->flushing) {
         s->flushing = true;
-        if (atb_flush(&s->parent_obj, 0)) {
+        if (atb_request_flush(&s->parent_obj)) {
             sink_complete_flush(s);
         }
         s->flushing = false;
@@ -278,8 +278,8 @@ static bool sink_fifo_is_full(CoreSightSink *s)
     return used + FORMATTER_FRAME_SIZE > size;
 }
 
-static size_t sink_receive(CoreSightComponent *c, unsigned port,
-                           uint8_t trace_id, const uint8_t *data, size_t size)
+size_t sink_receive(CoreSightComponent *c, unsigned port, uint8_t trace_id,
+                    const uint8_t *data, size_t size)
 {
     CoreSightSink *s = CORESIGHT_SINK(c);
     size_t taken = 0;

@@ -92,6 +92,10 @@ bool sink_is_capturing(CoreSightSink *s);
  */
 bool sink_check_ready(CoreSightSink *s, hwaddr offset);
 
+/* The receive method. */
+size_t sink_receive(CoreSightComponent *c, unsigned port, uint8_t trace_id,
+                    const uint8_t *data, size_t size);
+
 void sink_start(CoreSightSink *s);
 
 /* Empty the formatter and stop, if running. Nothing upstream is flushed. */

@@ -4,7 +4,8 @@
  * Each write to a stimulus port becomes an STPv2 message: the address gives the
  * channel and the kind of packet. The master is the CPU's number, plus 64 if
  * the write is non-secure. Nothing is queued, so no write is ever dropped here
- * and "guaranteed" and "invariant timing" ports act alike.
+ * and "guaranteed" and "invariant timing" ports act alike. A hardware event
+ * becomes a message too, with a master of its own and its number as the data.
  *
  * The references are the STM Programmers' Model Architecture Specification
  * (Arm IHI 0054) and the STM-500 Technical Reference Manual (Arm DDI 0528).
@@ -26,6 +27,16 @@
 #include "trace.h"
 
 REG32(DMAIDR, 0xcfc)
+REG32(HEER, 0xd00)
+REG32(HETER, 0xd20)
+REG32(HEBSR, 0xd60)
+REG32(HEMCR, 0xd64)
+    FIELD(HEMCR, EN, 0, 1)
+    FIELD(HEMCR, SINGLE_SHOT, 4, 1)
+    FIELD(HEMCR, STATUS, 5, 1)
+    FIELD(HEMCR, CLEAR, 6, 1)
+    FIELD(HEMCR, ATB_ON_MATCH, 7, 1)
+REG32(HEMASTR, 0xdf4)
 REG32(HEFEAT1R, 0xdf8)
 REG32(HEIDR, 0xdfc)
 REG32(SPER, 0xe00)
@@ -76,7 +87,12 @@ enum { PORT_CLASS_DATA = 0, PORT_CLASS_NON_DATA = 3 };
 /* 64-bit extended ports with SPER and SPTER; no compression or overrides. */
 #define FEATURES_2 0x00011492
 
+/* HETER; no error detection or compression, and a fixed master. */
+#define EVENT_FEATURES (STM_EVENTS << 15 | 0x11)
+#define EVENT_CLASS 0x11
+
 #define MASTERS_PER_STATE 64
+#define EVENT_MASTER (2 * MASTERS_PER_STATE)
 #define MAX_CHANNELS 65536
 #define CHANNELS_PER_GROUP 32
 
@@ -98,11 +114,18 @@ struct CoreSightSTM {
     uint32_t tcsr;
     uint32_t tsfreqr;
     uint32_t syncr;
+    uint32_t heer;
+    uint32_t heter;
+    uint32_t hemcr;
 
     bool force_timestamp;
     bool sync_due;
     uint32_t bytes_since_sync;
     STPEncoder encoder;
+
+    /* A message can raise events, which wait for its end. */
+    bool is_sending;
+    uint32_t waiting_events;
 };
 
 static bool stm_is_enabled(CoreSightComponent *c)
@@ -173,11 +196,11 @@ static bool stm_channel_matches(CoreSightSTM *s, unsigned channel,
     return extract32(mask, channel % CHANNELS_PER_GROUP, 1);
 }
 
-static void stm_trigger(CoreSightSTM *s, unsigned line, uint32_t atb_enable)
+static void stm_trigger(CoreSightSTM *s, unsigned line, bool on_atb)
 {
     uint8_t source = stm_trace_id(&s->parent_obj);
 
-    if (s->sptrigcsr & atb_enable) {
+    if (on_atb) {
         atb_send(&s->parent_obj, 0, ATB_ID_TRIGGER, &source, 1);
     }
     qemu_irq_pulse(s->trigger_out[line]);
@@ -191,10 +214,78 @@ static void stm_raise_triggers(CoreSightSTM *s, const STPMessage *m)
         if (FIELD_EX32(s->sptrigcsr, SPTRIGCSR, SINGLE_SHOT)) {
             s->sptrigcsr |= R_SPTRIGCSR_STATUS_MASK;
         }
-        stm_trigger(s, STM_OUT_SPTE, R_SPTRIGCSR_ATB_ON_MATCH_MASK);
+        stm_trigger(s, STM_OUT_SPTE,
+                    FIELD_EX32(s->sptrigcsr, SPTRIGCSR, ATB_ON_MATCH));
     }
     if (m->kind == STP_TRIGGER) {
-        stm_trigger(s, STM_OUT_SW, R_SPTRIGCSR_ATB_ON_DIRECT_MASK);
+        stm_trigger(s, STM_OUT_SW,
+                    FIELD_EX32(s->sptrigcsr, SPTRIGCSR, ATB_ON_DIRECT));
+    }
+}
+
+static bool stm_may_trace(CoreSightSTM *s)
+{
+    return stm_is_enabled(&s->parent_obj) && !s->parent_obj.clock_stopped &&
+           !fault_is_armed(&s->parent_obj.not_authorized);
+}
+
+static void stm_send(CoreSightSTM *s, STPMessage *m, bool wants_timestamp)
+{
+    uint8_t bytes[STP_MAX_OUTPUT];
+
+    stm_sync_if_due(s);
+    if (FIELD_EX32(s->tcsr, TCSR, TSEN) &&
+        (s->force_timestamp || wants_timestamp)) {
+        s->force_timestamp = false;
+        m->has_timestamp = true;
+        m->timestamp = stm_read_counter(s);
+    }
+    stm_emit(s, bytes, stp_message(&s->encoder, m, bytes));
+}
+
+static void stm_send_event(CoreSightSTM *s, unsigned event)
+{
+    STPMessage m = {
+        .kind = STP_DATA, .master = EVENT_MASTER, .is_marked = true,
+        .size = 1, .data = event,
+    };
+
+    stm_send(s, &m, true);
+    if (extract32(s->heter, event, 1) && !FIELD_EX32(s->hemcr, HEMCR, STATUS)) {
+        if (FIELD_EX32(s->hemcr, HEMCR, SINGLE_SHOT)) {
+            s->hemcr |= R_HEMCR_STATUS_MASK;
+        }
+        stm_trigger(s, STM_OUT_HETE, FIELD_EX32(s->hemcr, HEMCR, ATB_ON_MATCH));
+    }
+}
+
+/* An event can lead back to itself through a CTI, so each is sent once. */
+static void stm_finish_sending(CoreSightSTM *s)
+{
+    uint32_t sent = 0;
+
+    while (s->waiting_events & ~sent) {
+        unsigned event = ctz32(s->waiting_events & ~sent);
+
+        sent |= BIT(event);
+        stm_send_event(s, event);
+    }
+    s->waiting_events = 0;
+    s->is_sending = false;
+}
+
+static void stm_event_in(void *opaque, int line, int level)
+{
+    CoreSightSTM *s = opaque;
+
+    if (!coresight_trigger_arrives(&s->parent_obj, line, level) ||
+        !stm_may_trace(s) || !FIELD_EX32(s->hemcr, HEMCR, EN)) {
+        return;
+    }
+    s->waiting_events |= s->heer & BIT(line);
+    if (!s->is_sending) {
+        s->is_sending = true;
+        stm_finish_sending(s);
     }
 }
 
@@ -204,7 +295,6 @@ static MemTxResult stm_stimulus_write(void *opaque, hwaddr offset,
 {
     CoreSightSTM *s = opaque;
     unsigned cpu = current_cpu ? current_cpu->cpu_index : 0;
-    uint8_t bytes[STP_MAX_OUTPUT];
     STPMessage m = {
         .master = cpu % MASTERS_PER_STATE + !attrs.secure * MASTERS_PER_STATE,
         .channel = offset / STM_CHANNEL_SIZE,
@@ -231,23 +321,17 @@ static MemTxResult stm_stimulus_write(void *opaque, hwaddr offset,
                       "a stimulus port", MISUSE_UNPOWERED);
         return MEMTX_OK;
     }
-    if (!stm_is_enabled(&s->parent_obj) ||
-        fault_is_armed(&s->parent_obj.not_authorized) ||
+    if (!stm_may_trace(s) ||
         !stm_channel_matches(s, m.channel, s->sper,
                              R_SPSCR_SELECT_TRIGGERS_MASK |
                                  R_SPSCR_SELECT_ENABLES_MASK)) {
         return MEMTX_OK;
     }
 
-    stm_sync_if_due(s);
-    if (FIELD_EX32(s->tcsr, TCSR, TSEN) &&
-        (s->force_timestamp || !FIELD_EX32(offset, PORT, NO_TIMESTAMP))) {
-        s->force_timestamp = false;
-        m.has_timestamp = true;
-        m.timestamp = stm_read_counter(s);
-    }
-    stm_emit(s, bytes, stp_message(&s->encoder, &m, bytes));
+    s->is_sending = true;
+    stm_send(s, &m, !FIELD_EX32(offset, PORT, NO_TIMESTAMP));
     stm_raise_triggers(s, &m);
+    stm_finish_sending(s);
     return MEMTX_OK;
 }
 
@@ -301,9 +385,26 @@ static bool stm_read(CoreSightComponent *c, hwaddr offset, uint32_t *value)
     case A_FEAT3R:
         *value = 2 * MASTERS_PER_STATE - 1;
         return true;
-    case A_DMAIDR:
+    case A_HEER:
+        *value = s->heer;
+        return true;
+    case A_HETER:
+        *value = s->heter;
+        return true;
+    case A_HEMCR:
+        *value = s->hemcr;
+        return true;
+    case A_HEMASTR:
+        *value = EVENT_MASTER;
+        return true;
     case A_HEFEAT1R:
+        *value = EVENT_FEATURES;
+        return true;
     case A_HEIDR:
+        *value = EVENT_CLASS;
+        return true;
+    case A_DMAIDR:
+    case A_HEBSR:
     case A_PRIVMASKR:
     case A_SPMSCR:
     case A_AUXCR:
@@ -323,6 +424,16 @@ static void stm_write_sptrigcsr(CoreSightSTM *s, uint32_t value)
     s->sptrigcsr |= value & (R_SPTRIGCSR_SINGLE_SHOT_MASK |
                              R_SPTRIGCSR_ATB_ON_MATCH_MASK |
                              R_SPTRIGCSR_ATB_ON_DIRECT_MASK);
+}
+
+static void stm_write_hemcr(CoreSightSTM *s, uint32_t value)
+{
+    bool stays_fired = FIELD_EX32(value, HEMCR, SINGLE_SHOT) &&
+                       !FIELD_EX32(value, HEMCR, CLEAR);
+
+    s->hemcr &= stays_fired ? R_HEMCR_STATUS_MASK : 0;
+    s->hemcr |= value & (R_HEMCR_EN_MASK | R_HEMCR_SINGLE_SHOT_MASK |
+                         R_HEMCR_ATB_ON_MATCH_MASK);
 }
 
 static bool stm_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
@@ -364,6 +475,16 @@ static bool stm_write(CoreSightComponent *c, hwaddr offset, uint32_t value)
         s->syncr = value & (R_SYNCR_COUNT_MASK | R_SYNCR_MODE_MASK);
         s->sync_due = true;
         return true;
+    case A_HEER:
+        s->heer = value;
+        return true;
+    case A_HETER:
+        s->heter = value;
+        return true;
+    case A_HEMCR:
+        stm_write_hemcr(s, value);
+        return true;
+    case A_HEBSR:                   /* there is one bank */
     case A_SPMSCR:
     case A_AUXCR:
         return value == 0;
@@ -386,6 +507,9 @@ static void stm_reset_hold(Object *obj, ResetType type)
     s->tcsr = 0;
     s->tsfreqr = 0;
     s->syncr = 0;
+    s->heer = 0;
+    s->heter = 0;
+    s->hemcr = 0;
     s->force_timestamp = false;
     s->sync_due = true;
     s->bytes_since_sync = 0;
@@ -402,6 +526,8 @@ static void stm_init(Object *obj)
     };
     qdev_init_gpio_out_named(DEVICE(obj), CORESIGHT_STM(obj)->trigger_out,
                              CORESIGHT_TRIGGER_OUT, STM_NUM_OUT);
+    qdev_init_gpio_in_named(DEVICE(obj), stm_event_in, CORESIGHT_TRIGGER_IN,
+                            STM_EVENTS);
     fault_init(&CORESIGHT_COMPONENT(obj)->not_authorized, obj,
                TRACE_FAULT_KIND_NOT_AUTHORIZED, NULL);
     fault_init(&CORESIGHT_COMPONENT(obj)->slow, obj, TRACE_FAULT_KIND_SLOW,
@@ -433,7 +559,8 @@ static void stm_realize(DeviceState *dev, Error **errp)
 static const RegisterName stm_names[] = {
     REGISTER_NAME(SPER), REGISTER_NAME(SPTER), REGISTER_NAME(SPSCR),
     REGISTER_NAME(SPTRIGCSR), REGISTER_NAME(TCSR), REGISTER_NAME(TSSTIMR),
-    REGISTER_NAME(TSFREQR), REGISTER_NAME(SYNCR),
+    REGISTER_NAME(TSFREQR), REGISTER_NAME(SYNCR), REGISTER_NAME(HEER),
+    REGISTER_NAME(HETER), REGISTER_NAME(HEBSR), REGISTER_NAME(HEMCR),
     { }
 };
 
@@ -444,12 +571,33 @@ static const IntegrationBit *stm_integration(CoreSightComponent *c)
         { A_ITATBCTR2, 0, IT_SENSE_READY },
         { A_ITTRIGGER, 0, IT_DRIVE_TRIGGER, STM_OUT_SPTE },
         { A_ITTRIGGER, 1, IT_DRIVE_TRIGGER, STM_OUT_SW },
+        { A_ITTRIGGER, 2, IT_DRIVE_TRIGGER, STM_OUT_HETE },
         { A_ITTRIGGER, 3, IT_DRIVE_TRIGGER, STM_OUT_ASYNC },
         { }
     };
 
     return bits;
 }
+
+static bool stm_uses_events(void *opaque)
+{
+    CoreSightSTM *s = opaque;
+
+    return s->heer || s->heter || s->hemcr;
+}
+
+static const VMStateDescription vmstate_stm_events = {
+    .name = TYPE_CORESIGHT_STM "/events",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .needed = stm_uses_events,
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT32(heer, CoreSightSTM),
+        VMSTATE_UINT32(heter, CoreSightSTM),
+        VMSTATE_UINT32(hemcr, CoreSightSTM),
+        VMSTATE_END_OF_LIST()
+    }
+};
 
 static const VMStateDescription vmstate_stm = {
     .name = TYPE_CORESIGHT_STM,
@@ -473,6 +621,10 @@ static const VMStateDescription vmstate_stm = {
         VMSTATE_BOOL(encoder.has_timestamp, CoreSightSTM),
         VMSTATE_UINT64(encoder.timestamp, CoreSightSTM),
         VMSTATE_END_OF_LIST()
+    },
+    .subsections = (const VMStateDescription * const []) {
+        &vmstate_stm_events,
+        NULL
     }
 };
 

@@ -15,6 +15,7 @@
 #include "qemu/bswap.h"
 #include "qemu/units.h"
 #include "hw/coresight/catu.h"
+#include "hw/coresight/ctcu.h"
 #include "hw/coresight/tmc.h"
 #include "hw/hwtrace/misuse.h"
 #include "hw/qdev-properties.h"
@@ -62,6 +63,24 @@ static bool etr_access(CoreSightTMC *tmc, uint64_t address, void *data,
         return catu_access(CORESIGHT_CATU(peer), address, data, size, is_write);
     }
     return coresight_dma(address, data, size, is_write);
+}
+
+static size_t etr_receive(CoreSightComponent *c, unsigned port,
+                          uint8_t trace_id, const uint8_t *data, size_t size)
+{
+    Object *peer = OBJECT(c->out[0].peer);
+
+    if (object_dynamic_cast(peer, TYPE_CORESIGHT_CTCU) &&
+        !ctcu_admits(CORESIGHT_CTCU(peer), c->out[0].peer_port, trace_id)) {
+        return 0;
+    }
+    return sink_receive(c, port, trace_id, data, size);
+}
+
+/* Its output leads to a helper. */
+static bool etr_forwards(CoreSightComponent *c, unsigned port, uint8_t trace_id)
+{
+    return false;
 }
 
 static bool etr_is_scattered(CoreSightTMC *tmc)
@@ -245,6 +264,8 @@ static void etr_class_init(ObjectClass *klass, void *data)
 
     cc->read = etr_read;
     cc->write = etr_write;
+    cc->receive = etr_receive;
+    cc->forwards = etr_forwards;
     tc->rewind = etr_rewind;
     tc->span = etr_span;
     tc->next_span = etr_next_span;

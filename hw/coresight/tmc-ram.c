@@ -99,7 +99,7 @@ static bool etf_forwards(CoreSightComponent *c, unsigned port, uint8_t trace_id)
 
 static bool etf_flush(CoreSightComponent *c, unsigned port)
 {
-    return !etf_forwards(c, port, 0) || atb_flush(c, 0);
+    return !etf_forwards(c, port, 0) || atb_pass_flush(c, port);
 }
 
 static void etf_init(Object *obj)

@@ -305,12 +305,19 @@ static bool trace_unit_port_describe(void *opaque, unsigned offset,
     return trace_unit_class(opaque)->describe(opaque, offset, reg);
 }
 
+static bool trace_unit_is_64bit(TraceUnit *unit, unsigned offset)
+{
+    TraceUnitClass *tc = trace_unit_class(unit);
+
+    return tc->is_64bit && tc->is_64bit(unit, offset);
+}
+
 static uint64_t trace_unit_port_read(void *opaque, unsigned offset)
 {
     uint32_t low, high = 0;
 
     coresight_read(opaque, offset, &low);
-    if (trace_unit_class(opaque)->is_64bit(opaque, offset)) {
+    if (trace_unit_is_64bit(opaque, offset)) {
         coresight_read(opaque, offset + 4, &high);
     }
     return deposit64(low, 32, 32, high);
@@ -319,7 +326,7 @@ static uint64_t trace_unit_port_read(void *opaque, unsigned offset)
 static void trace_unit_port_write(void *opaque, unsigned offset, uint64_t value)
 {
     coresight_write(opaque, offset, value);
-    if (trace_unit_class(opaque)->is_64bit(opaque, offset)) {
+    if (trace_unit_is_64bit(opaque, offset)) {
         coresight_write(opaque, offset + 4, value >> 32);
     }
 }
@@ -527,7 +534,8 @@ bool trace_unit_attach_cpu(DeviceState *dev, Object *cpu, Error **errp)
         return false;
     }
     unit->cpu = cpu;
-    unit->port = arm_trace_attach(cpu, tc->access, &port_ops, unit, errp);
+    unit->port = arm_trace_attach(cpu, unit->has_cp14 ? ARM_TRACE_COPROCESSOR :
+                                  tc->access, &port_ops, unit, errp);
     return unit->port;
 }
 

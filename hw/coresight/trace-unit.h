@@ -58,6 +58,7 @@ struct TraceUnit {
     qemu_irq event_outputs[FILTER_EVENTS];
 
     bool exact_timestamps;      /* a property */
+    bool has_cp14;              /* and one of ETMv3.5 and PTM */
 
     bool running;
     bool draining;              /* it has stopped, and holds trace yet */
@@ -95,7 +96,7 @@ struct TraceUnitClass {
     /* Put the state of the resources back in the registers. */
     void (*save_state)(TraceUnit *unit, const FilterState *state);
 
-    /* Units with system registers. */
+    /* Units with system or coprocessor registers. The second may be NULL. */
     bool (*describe)(TraceUnit *unit, unsigned offset, ARMTraceRegister *reg);
     bool (*is_64bit)(TraceUnit *unit, unsigned offset);
 };

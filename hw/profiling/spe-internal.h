@@ -84,7 +84,6 @@ struct SPEState {
     qemu_irq irq;
     uint8_t version;
     uint8_t alignment;          /* a property: PMBIDR_EL1.Align */
-    bool hidden;                /* from a machine that was saved without it */
     Fault abort;
 
     uint64_t regs[SPE_REGISTERS];

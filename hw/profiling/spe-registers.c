@@ -189,48 +189,6 @@ static const ARMCPRegInfo spe_registers[] = {
       .access = PL1_R, .fgt = TRAP(PMBIDR_EL1), .readfn = spe_read_buffer_id },
 };
 
-static uint64_t spe_read_features(CPUARMState *env, const ARMCPRegInfo *ri)
-{
-    SPEState *s = ri->opaque;
-
-    return s->hidden ? FIELD_DP64(ri->resetvalue, ID_AA64DFR0, PMSVER, 0) :
-                       ri->resetvalue;
-}
-
-static void spe_load_features(CPUARMState *env, const ARMCPRegInfo *ri,
-                              uint64_t value)
-{
-    SPEState *s = ri->opaque;
-
-    s->hidden = !FIELD_EX64(value, ID_AA64DFR0, PMSVER);
-}
-
-static void spe_reset_features(CPUARMState *env, const ARMCPRegInfo *ri)
-{
-    /* A CPU that Linux brings back must be as it left it. */
-    if (!current_cpu) {
-        spe_load_features(env, ri, ri->resetvalue);
-    }
-}
-
-/*
- * QEMU refuses a snapshot whose ID registers differ. One that was saved with no
- * SPE is let in, and sees none until the machine is reset.
- */
-static void spe_allow_older_machines(SPEState *s)
-{
-    ARMCPRegInfo *ri = g_hash_table_lookup(
-        s->client.cpu->cp_regs,
-        GUINT_TO_POINTER(ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP,
-                                            0, 5, 3, 0, 0)));
-
-    ri->type &= ~ARM_CP_CONST;
-    ri->opaque = s;
-    ri->readfn = spe_read_features;
-    ri->raw_writefn = spe_load_features;
-    ri->resetfn = spe_reset_features;
-}
-
 void spe_define_registers(ARMHubClient *client)
 {
     SPEState *s = container_of(client, SPEState, client);
@@ -243,5 +201,6 @@ void spe_define_registers(ARMHubClient *client)
             define_one_arm_cp_reg_with_opaque(client->cpu, ri, s);
         }
     }
-    spe_allow_older_machines(s);
+    arm_hub_allow_older_machines(client, "ID_AA64DFR0_EL1",
+                                 R_ID_AA64DFR0_PMSVER_MASK);
 }

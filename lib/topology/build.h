@@ -32,10 +32,16 @@ void topology_set(TopologyNode *node, const char *name, uint32_t value);
 /* Give a TRBE to each CPU that has an ETE. Return whether there is one. */
 bool topology_add_trbes(Topology *topology, const char *path);
 
+/* False if they are the same, or if one has no size or no address. */
+bool topology_regions_overlap(const TopologyRegion *a, const TopologyRegion *b);
+
 /* Refuse a graph that no hardware could be, or that is beyond the limits. */
 bool topology_check(const Topology *topology, GError **error);
 
 /* Add the ROM table, then settle each node's address on virt, and its name. */
 bool topology_place(Topology *topology, GError **error);
+
+/* Name the nodes that have no name yet. */
+void topology_name_nodes(Topology *topology);
 
 #endif

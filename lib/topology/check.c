@@ -6,58 +6,57 @@
 
 #include "lib/topology/build.h"
 
-/* What lies downstream of a node. */
-typedef struct Reach {
-    bool visiting;
-    unsigned length;            /* of the longest path; 0 until it is known */
+/* A search of every path from one node */
+typedef struct Walk {
+    const TopologyNode *start;
+    unsigned *depths;           /* of the nodes on the present path, or 0 */
     unsigned paths;
-} Reach;
+    GError **error;
+} Walk;
 
 /*
- * Trace is passed on by nested calls, once along every path. The limits keep
- * that from taking unbounded stack or, where paths part and join, time.
+ * Trace is passed on by nested calls, once along every path, until that ends or
+ * meets itself. The limits keep that from taking unbounded stack or, where
+ * paths part and join, time. @last_switch is the depth of the latest node with
+ * registers, which can break a ring.
  */
-static bool follow(const TopologyNode *node, Reach *all, GError **error)
+static bool follow(Walk *walk, const TopologyNode *node, unsigned depth,
+                   unsigned last_switch)
 {
-    Reach *reach = &all[node->index];
-    unsigned longest = 0;
+    unsigned *place = &walk->depths[node->index];
+    bool ends = true;
 
-    if (reach->visiting) {
-        return topology_fail(error, node->path,
-                             "is part of a cycle: its output leads back to it");
+    if (*place > last_switch) {
+        return topology_fail(walk->error, node->path, "is part of a cycle, "
+                             "which no link with registers can break");
     }
-    if (reach->length) {
-        return true;
-    }
+    if (!*place) {
+        if (depth > TOPOLOGY_MAX_PATH_LENGTH) {
+            return topology_fail(walk->error, walk->start->path,
+                                 "starts a path of more than %d components",
+                                 TOPOLOGY_MAX_PATH_LENGTH);
+        }
+        *place = depth;
+        for (unsigned port = 0; port < node->kind->outputs; port++) {
+            const TopologyNode *peer = node->out[port].peer;
 
-    reach->visiting = true;
-    for (unsigned port = 0; port < node->kind->outputs; port++) {
-        const TopologyNode *peer = node->out[port].peer;
-
-        if (peer) {
-            if (!follow(peer, all, error)) {
+            if (peer && !follow(walk, peer, depth + 1,
+                                node->kind->has_frame ? depth : last_switch)) {
                 return false;
             }
-            longest = MAX(longest, all[peer->index].length);
-            reach->paths += all[peer->index].paths;
+            ends &= !peer;
         }
+        *place = 0;
     }
-    *reach = (Reach) { .length = longest + 1, .paths = reach->paths ?: 1 };
-
-    if (reach->length > TOPOLOGY_MAX_PATH_LENGTH) {
-        return topology_fail(error, node->path,
-                             "starts a path of more than %d components",
-                             TOPOLOGY_MAX_PATH_LENGTH);
-    }
-    if (reach->paths > TOPOLOGY_MAX_PATHS) {
-        return topology_fail(error, node->path,
+    if (ends && ++walk->paths > TOPOLOGY_MAX_PATHS) {
+        return topology_fail(walk->error, walk->start->path,
                              "its trace splits into more than %d paths",
                              TOPOLOGY_MAX_PATHS);
     }
     return true;
 }
 
-static bool regions_overlap(const TopologyRegion *a, const TopologyRegion *b)
+bool topology_regions_overlap(const TopologyRegion *a, const TopologyRegion *b)
 {
     if (a == b || !a->size || a->base == TOPOLOGY_NO_ADDRESS ||
         !b->size || b->base == TOPOLOGY_NO_ADDRESS) {
@@ -71,7 +70,8 @@ static bool check_pair(const TopologyNode *node, const TopologyNode *other,
 {
     for (int i = 0; i < TOPOLOGY_REGIONS; i++) {
         for (int j = 0; j < TOPOLOGY_REGIONS; j++) {
-            if (regions_overlap(&node->regions[i], &other->regions[j])) {
+            if (topology_regions_overlap(&node->regions[i],
+                                         &other->regions[j])) {
                 return topology_fail(error, node->path,
                                      "its addresses overlap those of %s",
                                      other->path);
@@ -88,17 +88,17 @@ static bool check_pair(const TopologyNode *node, const TopologyNode *other,
     return true;
 }
 
-/* The link from an ETR to a CATU carries addresses, and not trace. */
-static bool check_catu_link(const TopologyNode *node, GError **error)
+/* The link from an ETR to its helper carries no trace. */
+static bool check_helper_link(const TopologyNode *node, GError **error)
 {
     for (unsigned port = 0; port < node->kind->outputs; port++) {
         const TopologyNode *peer = node->out[port].peer;
 
-        if (peer &&
-            topology_is(node, KIND_ETR) != topology_is(peer, KIND_CATU)) {
+        if (peer && topology_is(node, KIND_ETR) !=
+                    (peer->kind->role == TOPOLOGY_HELPER)) {
             return topology_fail(error, node->path, "cannot feed %s: an ETR "
-                                 "feeds only a CATU, and nothing else does",
-                                 peer->path);
+                                 "feeds only a CATU or a CTCU, and nothing "
+                                 "else does", peer->path);
         }
     }
     return true;
@@ -106,11 +106,12 @@ static bool check_catu_link(const TopologyNode *node, GError **error)
 
 bool topology_check(const Topology *topology, GError **error)
 {
-    g_autofree Reach *reach = g_new0(Reach, topology->nodes->len);
+    g_autofree unsigned *depths = g_new0(unsigned, topology->nodes->len);
     unsigned frames = 0;
 
     for (unsigned i = 0; i < topology->nodes->len; i++) {
         const TopologyNode *node = topology_node(topology, i);
+        Walk walk = { .start = node, .depths = depths, .error = error };
 
         frames += node->kind->has_frame;
         if (frames > TOPOLOGY_MAX_FRAMES) {
@@ -118,7 +119,7 @@ bool topology_check(const Topology *topology, GError **error)
                                  "components with registers",
                                  TOPOLOGY_MAX_FRAMES);
         }
-        if (!follow(node, reach, error) || !check_catu_link(node, error)) {
+        if (!follow(&walk, node, 1, 0) || !check_helper_link(node, error)) {
             return false;
         }
         for (unsigned j = 0; j <= i; j++) {

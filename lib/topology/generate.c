@@ -11,7 +11,7 @@
 
 #include "lib/topology/build.h"
 
-#define FUNNEL_INPUTS TOPOLOGY_MAX_INPUTS
+#define FUNNEL_INPUTS (topology_kind(KIND_FUNNEL)->inputs)
 #define GROUP_SIZE (FUNNEL_INPUTS * FUNNEL_INPUTS)
 
 static TopologyNode *add(Topology *topology, TopologyKindId id)

@@ -50,6 +50,7 @@ static void free_node(void *data)
     g_free(node->path);
     g_free(node->stem);
     g_free(node->name);
+    g_free(node->in);
     g_array_unref(node->settings);
     g_array_unref(node->hints);
     g_free(node->label);
@@ -92,6 +93,7 @@ TopologyNode *topology_add(Topology *topology, const TopologyKind *kind,
     node->path = g_strdup(path);
     node->stem = g_strdup(stem);
     node->cpu = TOPOLOGY_NO_CPU;
+    node->in = g_new0(TopologyPort, kind->inputs);
     if (kind->has_frame) {
         node->regions[TOPOLOGY_FRAME].base = TOPOLOGY_NO_ADDRESS;
         node->regions[TOPOLOGY_FRAME].size = TOPOLOGY_FRAME_SIZE;
@@ -168,6 +170,15 @@ TopologyNode *topology_first(const Topology *topology, TopologyKindId id)
     return NULL;
 }
 
+static void add_to_cpu(Topology *topology, TopologyKindId id, const char *path,
+                       int cpu)
+{
+    const TopologyKind *kind = topology_kind(id);
+    g_autofree char *stem = g_strdup_printf("%s-%d", kind->name, cpu);
+
+    topology_add(topology, kind, path ?: stem, stem)->cpu = cpu;
+}
+
 bool topology_add_trbes(Topology *topology, const char *path)
 {
     unsigned count = topology->nodes->len;
@@ -176,13 +187,23 @@ bool topology_add_trbes(Topology *topology, const char *path)
         TopologyNode *unit = topology_node(topology, i);
 
         if (topology_is(unit, KIND_ETE)) {
-            g_autofree char *stem = g_strdup_printf("trbe-%d", unit->cpu);
-
-            topology_add(topology, topology_kind(KIND_TRBE), path, stem)->cpu =
-                unit->cpu;
+            add_to_cpu(topology, KIND_TRBE, path, unit->cpu);
         }
     }
     return topology->nodes->len > count;
+}
+
+bool topology_add_cpus(Topology *topology, unsigned cpu_count)
+{
+    if (!topology_first(topology, KIND_TRBE)) {
+        return false;
+    }
+    for (; topology->cpu_count < cpu_count; topology->cpu_count++) {
+        add_to_cpu(topology, KIND_ETE, NULL, topology->cpu_count);
+        add_to_cpu(topology, KIND_TRBE, NULL, topology->cpu_count);
+    }
+    topology_name_nodes(topology);
+    return true;
 }
 
 static bool is_surplus(const TopologyNode *node, unsigned cpu_count)

@@ -7,6 +7,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include <libfdt.h>
 #include <string.h>
 
 #include "lib/topology/import.h"
@@ -29,10 +30,77 @@ static const char *const cpus_with_ptm[] = {
     "qcom,krait",
 };
 
+/* What only a TMC that writes to system memory has use for */
+static const char *const etr_properties[] = {
+    "arm,buffer-size", "arm,max-burst-size", "arm,scatter-gather",
+    "dma-coherent", "iommus",
+};
+
 typedef struct Ports {
     unsigned inputs, outputs;
-    bool feeds_catu;
+    bool feeds_helper, is_fed_by_funnel;
 } Ports;
+
+/* The kind that the node's first known compatible string stands for */
+static const TopologyKind *declared_kind(const TreeNode *node)
+{
+    const TopologyKind *kind = NULL;
+
+    for (int i = 0; node && !kind && i < MAX_COMPATIBLES; i++) {
+        const char *compatible = tree_string(node, "compatible", i);
+
+        if (!compatible) {
+            break;
+        }
+        kind = topology_kind_by_compatible(compatible);
+    }
+    return kind;
+}
+
+/* The kind of TMC that is a word of @text, as in "tmc_etf0", or NULL. */
+static const TopologyKind *tmc_named_in(const char *text)
+{
+    for (const char *at = text; at && *at; at++) {
+        size_t length = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z);
+
+        for (TopologyKindId id = KIND_ETB; id <= KIND_ETR; id++) {
+            const TopologyKind *kind = topology_kind(id);
+
+            if (length == strlen(kind->name) &&
+                !g_ascii_strncasecmp(at, kind->name, length)) {
+                return kind;
+            }
+        }
+        at += length ? length - 1 : 0;
+    }
+    return NULL;
+}
+
+/* dtc keeps a source's labels in /__symbols__, if it is asked to. */
+void import_gather_clues(Import *import)
+{
+    TreeNode *symbols = tree_child(import->root, "__symbols__");
+    int offset;
+
+    for (unsigned i = 0; i < import->tree->nodes->len; i++) {
+        import->has_iommu |= tree_has(import->tree->nodes->pdata[i],
+                                      "#iommu-cells");
+    }
+    if (!symbols) {
+        return;
+    }
+    fdt_for_each_property_offset(offset, symbols->blob, symbols->offset) {
+        const char *label;
+        int size;
+        const char *path = fdt_getprop_by_offset(symbols->blob, offset, &label,
+                                                 &size);
+
+        if (path && size && !path[size - 1] && tmc_named_in(label)) {
+            g_hash_table_insert(import->labelled, (char *)path,
+                                (void *)tmc_named_in(label));
+        }
+    }
+}
 
 static Ports survey_ports(Import *import, TreeNode *origin)
 {
@@ -43,14 +111,15 @@ static Ports survey_ports(Import *import, TreeNode *origin)
         Endpoint *endpoint = &g_array_index(endpoints, Endpoint, i);
         TreeNode *remote = tree_follow(import->tree, endpoint->node,
                                        "remote-endpoint");
-        TreeNode *peer = remote ? import_endpoint_owner(remote) : NULL;
+        const TopologyKind *peer =
+            declared_kind(remote ? import_endpoint_owner(remote) : NULL);
 
         if (endpoint->is_input) {
             ports.inputs++;
+            ports.is_fed_by_funnel |= peer && peer->inputs > 1;
         } else {
             ports.outputs++;
-            ports.feeds_catu |=
-                peer && tree_is_compatible(peer, "arm,coresight-catu");
+            ports.feeds_helper |= peer && peer->role == TOPOLOGY_HELPER;
         }
     }
     return ports;
@@ -76,18 +145,37 @@ static const TopologyKind *kind_by_pid(const TreeNode *origin,
     return NULL;
 }
 
-static TopologyKindId guess_tmc(const TreeNode *origin, Ports ports)
+/* NULL if nothing settles it. */
+static const TopologyKind *deduce_tmc(Import *import, TreeNode *origin,
+                                      Ports ports)
 {
     if (ports.outputs) {
-        return ports.feeds_catu ? KIND_ETR : KIND_ETF;
+        return topology_kind(ports.feeds_helper ? KIND_ETR : KIND_ETF);
     }
-    if (strstr(origin->name, "etf")) {
-        return KIND_ETF;
+    for (TopologyKindId id = KIND_ETB; id <= KIND_ETR; id++) {
+        if (strstr(origin->name, topology_kind(id)->name)) {
+            return topology_kind(id);
+        }
     }
-    return strstr(origin->name, "etb") ? KIND_ETB : KIND_ETR;
+    for (size_t i = 0; i < G_N_ELEMENTS(etr_properties); i++) {
+        if (tree_has(origin, etr_properties[i])) {
+            return topology_kind(KIND_ETR);
+        }
+    }
+    return tmc_named_in(tree_string(origin, "label", 0)) ?:
+           g_hash_table_lookup(import->labelled, tree_path(origin));
 }
 
-static TopologyKindId guess_etm3x(Import *import, const TreeNode *origin)
+/*
+ * Vendors put an ETF where the funnels end, and an ETR further on. Where there
+ * is an IOMMU, an ETR would be behind it too.
+ */
+static TopologyKindId guess_tmc(Import *import, Ports ports)
+{
+    return import->has_iommu && ports.is_fed_by_funnel ? KIND_ETF : KIND_ETR;
+}
+
+static TopologyKindId deduce_etm3x(Import *import, const TreeNode *origin)
 {
     TreeNode *cpu = tree_follow(import->tree, origin, "cpu");
 
@@ -99,27 +187,30 @@ static TopologyKindId guess_etm3x(Import *import, const TreeNode *origin)
     return strstr(origin->name, "ptm") ? KIND_PTM : KIND_ETM3;
 }
 
-static const TopologyKind *guess(Import *import, TreeNode *origin,
-                                 const TopologyKind *kind)
+static Identity refine(Import *import, TreeNode *origin,
+                       const TopologyKind *kind)
 {
     const TopologyKind *by_pid = kind_by_pid(origin, kind->compatible);
     Ports ports = survey_ports(import, origin);
 
     if (by_pid) {
-        return by_pid;
+        return (Identity) { by_pid };
     }
     /* Some boards miscall a funnel, which Linux finds by its ID even so. */
     if (kind->has_frame && !kind->inputs && ports.inputs > 1 &&
         !tree_has(origin, "cpu")) {
-        return topology_kind(KIND_FUNNEL);
+        return (Identity) { topology_kind(KIND_FUNNEL) };
     }
     if (g_str_equal(kind->compatible, "arm,coresight-tmc")) {
-        return topology_kind(guess_tmc(origin, ports));
+        kind = deduce_tmc(import, origin, ports);
+        return (Identity) {
+            kind ?: topology_kind(guess_tmc(import, ports)), .is_guess = !kind
+        };
     }
     if (g_str_equal(kind->compatible, "arm,coresight-etm3x")) {
-        return topology_kind(guess_etm3x(import, origin));
+        kind = topology_kind(deduce_etm3x(import, origin));
     }
-    return kind;
+    return (Identity) { kind };
 }
 
 /* Trace that passes through a link which has no model must still arrive. */
@@ -136,35 +227,47 @@ static const TopologyKind *stand_in(Import *import, TreeNode *origin)
     return NULL;
 }
 
-bool import_identify(Import *import, TreeNode *origin,
-                     const TopologyKind **kind)
+static bool is_coresight(const TreeNode *origin)
 {
-    bool is_coresight = false;
-
-    *kind = NULL;
-    for (int i = 0; !*kind && i < MAX_COMPATIBLES; i++) {
+    for (int i = 0; i < MAX_COMPATIBLES; i++) {
         const char *compatible = tree_string(origin, "compatible", i);
 
-        if (!compatible) {
-            break;
+        if (!compatible || strstr(compatible, "coresight")) {
+            return compatible;
         }
-        *kind = topology_kind_by_compatible(compatible);
-        is_coresight |= strstr(compatible, "coresight") != NULL;
     }
+    return false;
+}
 
+/* Linux finds an ETMv4 by its ID, so some boards call it a mere PrimeCell. */
+static bool is_undeclared_etm4(Import *import, TreeNode *origin)
+{
+    return tree_has(origin, "cpu") &&
+           !g_strcmp0(tree_string(origin, "compatible", 0), "arm,primecell") &&
+           survey_ports(import, origin).outputs;
+}
+
+bool import_identify(Import *import, TreeNode *origin, Identity *identity)
+{
+    const TopologyKind *kind = declared_kind(origin);
+
+    *identity = (Identity) { 0 };
     if (tree_has(origin, "qemu,kind")) {
         const char *name = tree_string(origin, "qemu,kind", 0) ?: "";
         g_autofree char *printable = tree_printable(name);
 
-        *kind = topology_kind_by_name(name);
-        if (!*kind || !(*kind)->compatible) {
+        identity->kind = topology_kind_by_name(name);
+        if (!identity->kind || !identity->kind->compatible) {
             return import_fail(import, origin, "qemu,kind \"%s\" is not a kind "
                                "of component that a board can have", printable);
         }
-    } else if (*kind) {
-        *kind = guess(import, origin, *kind);
-    } else if (is_coresight) {
-        *kind = stand_in(import, origin);
+    } else if (kind) {
+        *identity = refine(import, origin, kind);
+    } else if (is_undeclared_etm4(import, origin)) {
+        identity->kind = topology_kind(KIND_ETM4);
+        identity->is_undeclared = true;
+    } else if (is_coresight(origin)) {
+        identity->kind = stand_in(import, origin);
     }
     return true;
 }

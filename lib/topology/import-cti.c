@@ -14,6 +14,7 @@
 /* Armv8 gives the trace unit these signals of a CPU's CTI, in and out. */
 #define V8_FIRST_ETM_SIGNAL 4
 #define V8_ETM_SIGNALS 4
+#define V8_IRQ_SIGNAL 2
 
 static bool read_cells(Import *import, TreeNode *origin, const char *property,
                        uint32_t *values, unsigned *count)
@@ -80,6 +81,12 @@ static bool import_connection(Import *import, TreeNode *origin,
         return false;
     }
 
+    for (unsigned i = 0; connection.to_cpu && i < connection.out.count; i++) {
+        if (connection.out.types[i] == TOPOLOGY_PE_CTIIRQ) {
+            topology_set(cti, "irq-trigger", connection.out.numbers[i]);
+        }
+    }
+
     /* Linux calls a connection to any other device by that device's name. */
     if (device && !connection.to_cpu) {
         connection.device = g_hash_table_lookup(import->components, device);
@@ -100,6 +107,7 @@ static bool import_v8_cti(Import *import, TreeNode *origin, TopologyNode *cti)
     };
 
     cti->is_v8_cti = true;
+    topology_set(cti, "irq-trigger", V8_IRQ_SIGNAL);
     for (unsigned i = 0; i < V8_ETM_SIGNALS; i++) {
         connection.in.numbers[i] = V8_FIRST_ETM_SIGNAL + i;
         connection.in.types[i] = TOPOLOGY_ETM_EXTOUT;

@@ -151,6 +151,11 @@ static bool import_link(Import *import, TopologyNode *node,
         !claim_port(import, peer, remote, &in_port)) {
         return false;
     }
+    if (tree_has(local->node, "filter-source")) {
+        g_ptr_array_add(import->topology->left_out, g_strdup_printf(
+            "%s: its filter-source is left out, so every source passes",
+            tree_path(local->node)));
+    }
     topology_connect(node, out_port, peer, in_port);
     return true;
 }

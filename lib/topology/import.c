@@ -16,13 +16,23 @@
 #define STM_CHANNEL_BYTES 256
 #define STM_MAX_CHANNELS 65536
 
+#define TPDM_PID 0x1f0e00
+#define TPDM_PID_DSB 0x2
+#define TPDM_PID_CMB 0x4
+
 /* The properties that the guest is shown as the board has them. */
 static const char *const hints[] = {
     "arm,buffer-size",
     "arm,coresight-loses-context-with-cpu",
+    "arm,cp14",
     "arm,cti-ctm-id",
     "arm,max-burst-size",
     "arm,scatter-gather",
+    "arm,static-trace-id",
+    "qcom,cmb-element-bits",
+    "qcom,cmb-msrs-num",
+    "qcom,dsb-element-bits",
+    "qcom,dsb-msrs-num",
     "qcom,replicator-loses-context",
     "qcom,skip-power-up",
 };
@@ -61,6 +71,28 @@ static const char *find_setting(const TopologyKind *kind, const char *name)
         }
     }
     return kind->has_frame && g_str_equal(name, "pid") ? "pid" : NULL;
+}
+
+static uint32_t tpdm_datasets(const TreeNode *origin, const char *dsb,
+                              const char *cmb)
+{
+    return (tree_has(origin, dsb) ? TPDM_PID_DSB : 0) |
+           (tree_has(origin, cmb) ? TPDM_PID_CMB : 0);
+}
+
+/* What the hardware must be like, for the node's hints to be true of it. */
+static void import_implied_settings(const TreeNode *origin, TopologyNode *node)
+{
+    if (topology_is(node, KIND_TPDM)) {
+        topology_set(node, "pid", TPDM_PID |
+                     (tpdm_datasets(origin, "qcom,dsb-element-bits",
+                                    "qcom,cmb-element-bits") ?:
+                      tpdm_datasets(origin, "qcom,dsb-msrs-num",
+                                    "qcom,cmb-msrs-num")));
+    } else if ((topology_is(node, KIND_ETM3) || topology_is(node, KIND_PTM)) &&
+               tree_has(origin, "arm,cp14")) {
+        topology_set(node, "cp14", true);
+    }
 }
 
 static bool import_settings(Import *import, TreeNode *origin,
@@ -137,8 +169,9 @@ static bool import_stimulus(Import *import, TreeNode *origin, TopologyNode *stm)
 }
 
 static bool import_component(Import *import, TreeNode *origin,
-                             const TopologyKind *kind)
+                             Identity identity)
 {
+    const TopologyKind *kind = identity.kind;
     g_autofree char *stem = import_stem(origin, kind->name);
     const char *label = tree_string(origin, "label", 0);
     TopologyNode *node;
@@ -152,7 +185,12 @@ static bool import_component(Import *import, TreeNode *origin,
     g_ptr_array_add(import->origins, origin);
     g_hash_table_insert(import->components, origin, node);
     node->label = label ? tree_printable(label) : NULL;
+    node->kind_is_guess = identity.is_guess;
+    /* So the others stay where a machine that 0.1.0 saved knows them. */
+    node->is_placed_last = identity.is_undeclared ||
+                           kind > topology_kind(KIND_ROM_TABLE);
     import_hints(origin, node);
+    import_implied_settings(origin, node);
     import_memory(import, origin, node);
 
     if (kind->has_frame) {
@@ -172,16 +210,17 @@ static bool import_components(Import *import)
 {
     TreeNode *trbe = NULL;
 
+    import_gather_clues(import);
     for (unsigned i = 1; i < import->tree->nodes->len; i++) {
         TreeNode *origin = g_ptr_array_index(import->tree->nodes, i);
-        const TopologyKind *kind;
+        Identity is;
 
-        if (!import_identify(import, origin, &kind)) {
+        if (!import_identify(import, origin, &is)) {
             return false;
         }
-        if (kind == topology_kind(KIND_TRBE)) {
+        if (is.kind == topology_kind(KIND_TRBE)) {
             trbe = origin;
-        } else if (kind && !import_component(import, origin, kind)) {
+        } else if (is.kind && !import_component(import, origin, is)) {
             return false;
         }
     }
@@ -247,6 +286,7 @@ Topology *topology_import(const void *blob, size_t size, GError **error)
     g_autoptr(GHashTable) components = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) left_out = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) memories = g_ptr_array_new();
+    g_autoptr(GHashTable) labelled = g_hash_table_new(g_str_hash, g_str_equal);
     Import import = {
         .tree = tree,
         .root = tree ? g_ptr_array_index(tree->nodes, 0) : NULL,
@@ -256,6 +296,7 @@ Topology *topology_import(const void *blob, size_t size, GError **error)
         .components = components,
         .left_out = left_out,
         .memories = memories,
+        .labelled = labelled,
         .error = error,
     };
 

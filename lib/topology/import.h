@@ -19,6 +19,8 @@ typedef struct Import {
     GHashTable *components;     /* from TreeNode to TopologyNode */
     GHashTable *left_out;       /* of TreeNode */
     GPtrArray *memories;        /* The TreeNode of each TopologyMemory. */
+    GHashTable *labelled;       /* from a path to the kind that its label has */
+    bool has_iommu;
     GError **error;
 } Import;
 
@@ -56,12 +58,16 @@ void import_memory(Import *import, TreeNode *origin, TopologyNode *node);
 /* import-cti.c */
 bool import_cti(Import *import, TreeNode *origin, TopologyNode *cti);
 
-/*
- * identify.c: find the kind of @origin. It is NULL for a node that is no
- * component or that is left out.
- */
-bool import_identify(Import *import, TreeNode *origin,
-                     const TopologyKind **kind);
+/* identify.c */
+typedef struct Identity {
+    const TopologyKind *kind;   /* NULL for no component, or one left out */
+    bool is_guess;
+    bool is_undeclared;         /* Its compatible strings do not name it. */
+} Identity;
+
+/* Call this once, and then import_identify() for each node. */
+void import_gather_clues(Import *import);
+bool import_identify(Import *import, TreeNode *origin, Identity *identity);
 
 /* The peripheral ID that @origin gives, or 0. */
 uint32_t import_pid(const TreeNode *origin);

@@ -36,6 +36,18 @@ static const TopologyKind kinds[] = {
         .acpi_id = "ARMHC502",
         .outputs = 1, .has_frame = true, .settings = { "channels" },
     },
+    [KIND_TPDM] = {
+        "tpdm", "qcom,coresight-tpdm", TOPOLOGY_SOURCE,
+        .outputs = 1, .has_frame = true,
+    },
+    [KIND_STATIC_TPDM] = {
+        "static-tpdm", "qcom,coresight-static-tpdm", TOPOLOGY_SOURCE,
+        .outputs = 1,
+    },
+    [KIND_DUMMY_SOURCE] = {
+        "dummy-source", "arm,coresight-dummy-source", TOPOLOGY_SOURCE,
+        .outputs = 1,
+    },
 
     [KIND_FUNNEL] = {
         "funnel", "arm,coresight-dynamic-funnel", TOPOLOGY_LINK,
@@ -56,6 +68,19 @@ static const TopologyKind kinds[] = {
         "static-replicator", "arm,coresight-static-replicator", TOPOLOGY_LINK,
         .acpi_id = "ARMHC985",
         .inputs = 1, .outputs = 2,
+    },
+    [KIND_TPDA] = {
+        "tpda", "qcom,coresight-tpda", TOPOLOGY_LINK,
+        .inputs = 32, .outputs = 1, .has_frame = true,
+    },
+    [KIND_TNOC] = {
+        "tnoc", "qcom,coresight-tnoc", TOPOLOGY_LINK,
+        .inputs = TOPOLOGY_MAX_INPUTS, .outputs = 1, .has_frame = true,
+    },
+    [KIND_ITNOC] = {
+        "itnoc", "qcom,coresight-itnoc", TOPOLOGY_LINK,
+        .inputs = TOPOLOGY_MAX_INPUTS, .outputs = 1, .has_frame = true,
+        .lacks_ids = true,
     },
 
     [KIND_ETB10] = {
@@ -88,11 +113,19 @@ static const TopologyKind kinds[] = {
         "trbe", "arm,trace-buffer-extension", TOPOLOGY_SINK,
         .needs_cpu = true,
     },
+    [KIND_DUMMY_SINK] = {
+        "dummy-sink", "arm,coresight-dummy-sink", TOPOLOGY_SINK,
+        .inputs = 1,
+    },
 
     [KIND_CATU] = {
         "catu", "arm,coresight-catu", TOPOLOGY_HELPER,
         .acpi_id = "ARMHC9CA",
         .inputs = 1, .has_frame = true,
+    },
+    [KIND_CTCU] = {
+        "ctcu", "qcom,sa8775p-ctcu", TOPOLOGY_HELPER,
+        .inputs = 2, .has_frame = true, .lacks_ids = true,
     },
     [KIND_CTI] = {
         "cti", "arm,coresight-cti", TOPOLOGY_HELPER,

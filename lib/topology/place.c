@@ -61,64 +61,75 @@ static bool relocate(TopologyRegion *region, GList *taken)
     return false;
 }
 
-static bool can_stay(const TopologyRegion *region)
+static bool can_stay(const TopologyRegion *region, GList *taken)
 {
-    return region->base % TOPOLOGY_FRAME_SIZE == 0 && is_in_a_window(region);
+    if (region->base % TOPOLOGY_FRAME_SIZE || !is_in_a_window(region)) {
+        return false;
+    }
+    for (GList *item = taken; item; item = item->next) {
+        if (topology_regions_overlap(region, item->data)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-static GList *take_what_can_stay(Topology *topology)
+/* Leave each of @nodes where it is if it can stay, and then move the others. */
+static bool place_nodes(GPtrArray *nodes, GList **taken, GError **error)
 {
-    GList *taken = NULL;
-
-    for (unsigned i = 0; i < topology->nodes->len; i++) {
-        TopologyRegion *regions = topology_node(topology, i)->regions;
+    for (unsigned i = 0; i < nodes->len; i++) {
+        TopologyNode *node = g_ptr_array_index(nodes, i);
 
         for (int r = 0; r < TOPOLOGY_REGIONS; r++) {
-            if (regions[r].size && can_stay(&regions[r])) {
-                taken = g_list_prepend(taken, &regions[r]);
+            TopologyRegion *region = &node->regions[r];
+
+            if (region->size && can_stay(region, *taken)) {
+                *taken = g_list_insert_sorted(*taken, region, compare_bases);
             }
         }
     }
-    return g_list_sort(taken, compare_bases);
-}
+    for (unsigned i = 0; i < nodes->len; i++) {
+        TopologyNode *node = g_ptr_array_index(nodes, i);
 
-static bool place_node(TopologyNode *node, GList **taken, GError **error)
-{
-    for (int r = 0; r < TOPOLOGY_REGIONS; r++) {
-        TopologyRegion *region = &node->regions[r];
+        for (int r = 0; r < TOPOLOGY_REGIONS; r++) {
+            TopologyRegion *region = &node->regions[r];
 
-        if (!region->size || can_stay(region)) {
-            continue;
+            if (!region->size || g_list_find(*taken, region)) {
+                continue;
+            }
+            node->moved |= r == TOPOLOGY_FRAME && node->kind->compatible;
+            if (!relocate(region, *taken)) {
+                return topology_fail(error, node->path,
+                                     "no room is left in the memory map");
+            }
+            *taken = g_list_insert_sorted(*taken, region, compare_bases);
         }
-        node->moved |= r == TOPOLOGY_FRAME && node->kind->compatible;
-        if (!relocate(region, *taken)) {
-            return topology_fail(error, node->path,
-                                 "no room is left in the memory map");
-        }
-        *taken = g_list_insert_sorted(*taken, region, compare_bases);
     }
     return true;
 }
 
 /* In a device tree, the path "/funnel" also leads to "/funnel@1000". */
-static void name_nodes(Topology *topology)
+void topology_name_nodes(Topology *topology)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
 
     for (unsigned i = 0; i < topology->nodes->len; i++) {
         TopologyNode *node = topology_node(topology, i);
 
-        if (node->kind->has_frame) {
+        if (node->kind->has_frame && !node->name) {
             node->name = g_strdup_printf("%" PRIx64 ".%s",
                                          node->regions[TOPOLOGY_FRAME].base,
                                          node->stem);
-            g_hash_table_add(taken, node->stem);
+        }
+        if (node->name) {
+            g_hash_table_add(taken,
+                             node->kind->has_frame ? node->stem : node->name);
         }
     }
     for (unsigned i = 0; i < topology->nodes->len; i++) {
         TopologyNode *node = topology_node(topology, i);
 
-        if (node->kind->has_frame) {
+        if (node->name) {
             continue;
         }
         node->name = g_strdup(node->stem);
@@ -132,19 +143,23 @@ static void name_nodes(Topology *topology)
 
 bool topology_place(Topology *topology, GError **error)
 {
-    g_autoptr(GList) taken = take_what_can_stay(topology);
+    g_autoptr(GList) taken = NULL;
+    g_autoptr(GPtrArray) first = g_ptr_array_new();
+    g_autoptr(GPtrArray) last = g_ptr_array_new();
     TopologyNode *rom = topology_add(topology, topology_kind(KIND_ROM_TABLE),
                                      "ROM table", "rom-table");
 
     /* The table has the first choice, so that it is easy to find. */
-    if (!place_node(rom, &taken, error)) {
+    g_ptr_array_add(first, rom);
+    for (unsigned i = 0; i < rom->index; i++) {
+        TopologyNode *node = topology_node(topology, i);
+
+        g_ptr_array_add(node->is_placed_last ? last : first, node);
+    }
+    if (!place_nodes(first, &taken, error) ||
+        !place_nodes(last, &taken, error)) {
         return false;
     }
-    for (unsigned i = 0; i < rom->index; i++) {
-        if (!place_node(topology_node(topology, i), &taken, error)) {
-            return false;
-        }
-    }
-    name_nodes(topology);
+    topology_name_nodes(topology);
     return true;
 }

@@ -24,7 +24,7 @@
 #define TOPOLOGY_MAX_PATHS 64
 #define TOPOLOGY_MAX_CPUS 512
 
-#define TOPOLOGY_MAX_INPUTS 8
+#define TOPOLOGY_MAX_INPUTS 256
 #define TOPOLOGY_MAX_OUTPUTS 2
 #define TOPOLOGY_MAX_TRIGGERS 32
 #define TOPOLOGY_MAX_MEMORIES 8
@@ -66,6 +66,15 @@ typedef enum TopologyKindId {
     KIND_CTI,
     KIND_CPU_DEBUG,
     KIND_ROM_TABLE,
+    /* Release 0.1.0 left these out. */
+    KIND_TPDM,
+    KIND_STATIC_TPDM,
+    KIND_TPDA,
+    KIND_TNOC,
+    KIND_ITNOC,
+    KIND_CTCU,
+    KIND_DUMMY_SOURCE,
+    KIND_DUMMY_SINK,
 } TopologyKindId;
 
 /* One kind of component. Its QOM type is "coresight-" and then its name. */
@@ -76,6 +85,7 @@ typedef struct TopologyKind {
     const char *acpi_id;        /* NULL if the DSDT cannot list it */
     unsigned inputs, outputs;
     bool has_frame;             /* It has memory-mapped registers. */
+    bool lacks_ids;             /* Its frame does not say what it is. */
     bool needs_cpu;
     /* The device's properties that a board may set, as "qemu,NAME". */
     const char *settings[3];
@@ -125,6 +135,7 @@ typedef struct TopologyHint {
 
 /* The signal types of the CTI binding that lead to something we model. */
 typedef enum TopologySignalType {
+    TOPOLOGY_PE_CTIIRQ = 7,
     TOPOLOGY_ETM_EXTOUT = 10,
     TOPOLOGY_ETM_EXTIN = 11,
     TOPOLOGY_SNK_FULL = 12,
@@ -135,6 +146,8 @@ typedef enum TopologySignalType {
     TOPOLOGY_STM_ASYNCOUT = 17,
     TOPOLOGY_STM_TOUT_SPTE = 18,
     TOPOLOGY_STM_TOUT_SW = 19,
+    TOPOLOGY_STM_TOUT_HETE = 20,
+    TOPOLOGY_STM_HWEVENT = 21,
 } TopologySignalType;
 
 typedef struct TopologySignals {
@@ -153,6 +166,7 @@ typedef struct TopologyConnection {
 
 struct TopologyNode {
     const TopologyKind *kind;
+    bool kind_is_guess;
     unsigned index;             /* in Topology.nodes */
     char *path;                 /* in the board's file, for messages */
     char *stem;                 /* The node's name, up to the "@". */
@@ -160,7 +174,8 @@ struct TopologyNode {
     int cpu;
     TopologyRegion regions[TOPOLOGY_REGIONS];
     bool moved;                 /* The frame is not where the board has it. */
-    TopologyPort in[TOPOLOGY_MAX_INPUTS];
+    bool is_placed_last;
+    TopologyPort *in;           /* as many as its kind has */
     TopologyPort out[TOPOLOGY_MAX_OUTPUTS];
     GArray *settings;           /* of TopologySetting */
     GArray *hints;              /* of TopologyHint */
@@ -199,6 +214,12 @@ Topology *topology_generate(const TopologyKind *unit, unsigned cpu_count);
 /* Drop the CPUs from number @cpu_count on, and what belongs to them. */
 void topology_limit_cpus(Topology *topology, unsigned cpu_count);
 
+/*
+ * On a board with TRBEs, give each further CPU below number @cpu_count an ETE
+ * and a TRBE, which need no link. Return false on any other board.
+ */
+bool topology_add_cpus(Topology *topology, unsigned cpu_count);
+
 /* Whether @data starts as a flattened device tree does. */
 bool topology_is_blob(const void *data, size_t size);
 
@@ -216,6 +237,11 @@ static inline TopologyNode *topology_node(const Topology *topology, unsigned i)
 static inline bool topology_is(const TopologyNode *node, TopologyKindId id)
 {
     return node->kind == topology_kind(id);
+}
+
+static inline bool topology_has_ids(const TopologyNode *node)
+{
+    return node->kind->has_frame && !node->kind->lacks_ids;
 }
 
 /* The trace unit of CPU number @cpu, or NULL. */

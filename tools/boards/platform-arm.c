@@ -6,8 +6,9 @@
 
 #include "tools/boards/board.h"
 
-#define VIRT_MAX_CPUS 64
 #define GICV2_MAX_CPUS 8
+/* As many redistributors as virt has room for below 4 GiB */
+#define LOW_GICV3_MAX_CPUS 123
 
 static void add_virt_args(GStrvBuilder *args, const Board *board, unsigned cpus)
 {
@@ -16,8 +17,9 @@ static void add_virt_args(GStrvBuilder *args, const Board *board, unsigned cpus)
     bool is_64_bit = topology->word_size == 64;
 
     g_strv_builder_add(args, "-M");
-    add_arg(args, "virt,coresight-topology=%s,%s%s", file,
-            is_64_bit ? "gic-version=3" : "gic-version=2,highmem=off",
+    add_arg(args, "virt,coresight-topology=%s,gic-version=%d%s%s", file,
+            is_64_bit || cpus > GICV2_MAX_CPUS ? 3 : 2,
+            is_64_bit ? "" : ",highmem=off",
             topology->wants_el2 ? ",virtualization=on" : "");
     g_strv_builder_add_many(args, "-cpu", topology->cpu_type ?:
                             is_64_bit ? "cortex-a57" : "cortex-a15",
@@ -32,7 +34,7 @@ const Platform platform_arm64 = {
     .uname_machine = "aarch64",
     .emulator = "qemu-system-aarch64",
     .kernel_args = "console=ttyAMA0",
-    .max_cpus = VIRT_MAX_CPUS,
+    .max_cpus = TOPOLOGY_MAX_CPUS,
     .add_machine_args = add_virt_args,
 };
 
@@ -43,6 +45,6 @@ const Platform platform_armhf = {
     .uname_machine = "armv",
     .emulator = "qemu-system-aarch64",
     .kernel_args = "console=ttyAMA0",
-    .max_cpus = GICV2_MAX_CPUS,
+    .max_cpus = LOW_GICV3_MAX_CPUS,
     .add_machine_args = add_virt_args,
 };

@@ -239,8 +239,9 @@ static GBytes *compile(GBytes *text, const char *path, GError **error)
                       "and a source would have \"/dts-v1/;\"");
         return NULL;
     }
-    g_strv_builder_add_many(args, dtc.name, "-q", "-I", "dts", "-O", "dtb",
-                            NULL);
+    /* -@ keeps the labels, which may tell a TMC's kind. */
+    g_strv_builder_add_many(args, dtc.name, "-q", "-@", "-I", "dts", "-O",
+                            "dtb", NULL);
     add_include_folders(args, "-i", path);
     g_strv_builder_add(args, "-");
     return run_tool(&dtc, args, text, path, error);

@@ -250,6 +250,14 @@ int topology_main(int argc, char **argv)
     for (unsigned i = 0; i < topology->left_out->len; i++) {
         report("%s", (char *)g_ptr_array_index(topology->left_out, i));
     }
+    for (unsigned i = 0; i < topology->nodes->len; i++) {
+        const TopologyNode *node = topology_node(topology, i);
+
+        if (node->kind_is_guess) {
+            report("%s: the kind \"%s\" is a guess; qemu,kind settles it",
+                   node->path, node->kind->name);
+        }
+    }
     print(topology);
     if (fflush(stdout) || ferror(stdout)) {
         die("cannot write the output: %s", g_strerror(errno));

@@ -3,7 +3,8 @@
  *
  * In a fragment, a comment such as "# To boot: the PCI bus" heads each group of
  * options, and says how badly they are needed and for what. "# Or:" stands
- * between two names that Linux has had for one option.
+ * between two names that Linux has had for one option, and "# Since: 6.15"
+ * before one that older kernels do not have.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -44,6 +45,18 @@ static bool has_line(const char *config, char *line)
     return kconfig_has(config, line);
 }
 
+/* Whether @comment says that the option after it is too new for @config. */
+static bool is_too_new(const char *config, const char *comment)
+{
+    const char *heading = strstr(config, "# Linux/");
+    unsigned major, minor, first_major, first_minor;
+
+    return heading &&
+           sscanf(comment, "# Since: %u.%u", &first_major, &first_minor) == 2 &&
+           sscanf(heading, "# Linux/%*s %u.%u", &major, &minor) == 2 &&
+           (major == first_major ? minor < first_minor : major < first_major);
+}
+
 void kconfig_check(const char *config, const char *folder,
                    const Platform *platform, Purpose purpose)
 {
@@ -60,7 +73,8 @@ void kconfig_check(const char *config, const char *folder,
                 reason = *line + strlen(headings[i]);
             }
         }
-        if (group > purpose || !g_str_has_prefix(*line, "CONFIG_")) {
+        if (group > purpose || !g_str_has_prefix(*line, "CONFIG_") ||
+            (line > lines && is_too_new(config, line[-1]))) {
             continue;
         }
         if (!g_strcmp0(line[1], "# Or:") && line[2]) {

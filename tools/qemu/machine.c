@@ -137,6 +137,9 @@ Machine *machine_new(const MachineOptions *options)
     }
     if (options->cpus) {
         set_cpus(options->cpus, machine);
+    } else if (machine->cpus > board->platform->max_cpus) {
+        die("the board has %u CPUs, but its machine takes at most %u; choose "
+            "fewer with --cpus", machine->cpus, board->platform->max_cpus);
     }
     if (options->memory) {
         set_memory(options->memory, board->platform, machine->args);

@@ -10,7 +10,8 @@
 #include "hw/acpi/aml-build.h"
 #include "lib/topology/topology.h"
 
-/* The architecture's recommended interrupt for the TRBE. */
+/* The architecture's recommended interrupts */
+#define CTI_PPI 8
 #define TRBE_PPI 15
 
 typedef struct CoreSightSystem {

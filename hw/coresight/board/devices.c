@@ -24,11 +24,6 @@ const TopologyKind *coresight_kind_of_type(const char *type)
     return topology_kind_by_name(type + strlen(TYPE_PREFIX));
 }
 
-static const TopologyNode *board_rom_table(const Topology *topology)
-{
-    return topology_node(topology, topology->nodes->len - 1);
-}
-
 static hwaddr board_frame(const TopologyNode *node)
 {
     return node->regions[TOPOLOGY_FRAME].base;
@@ -94,14 +89,14 @@ bool coresight_system_attach_cpu(CoreSightSystem *system, CPUState *cpu,
     ERRP_GUARD();
     const Topology *topology = system->topology;
     const TopologyNode *unit = topology_trace_unit(topology, cpu->cpu_index);
+    const TopologyNode *rom = topology_first(topology, KIND_ROM_TABLE);
 
     if (unit && !trace_unit_attach_cpu(system->devices[unit->index],
                                        OBJECT(cpu), errp)) {
         error_prepend(errp, "%s: ", unit->path);
         return false;
     }
-    return object_property_set_uint(OBJECT(cpu), "mdrar",
-                                    board_frame(board_rom_table(topology)),
+    return object_property_set_uint(OBJECT(cpu), "mdrar", board_frame(rom),
                                     errp);
 }
 
@@ -164,6 +159,7 @@ bool coresight_system_realize(CoreSightSystem *system, Error **errp)
 {
     ERRP_GUARD();
     const Topology *topology = system->topology;
+    const TopologyNode *rom = topology_first(topology, KIND_ROM_TABLE);
 
     for (unsigned i = 0; i < topology->nodes->len; i++) {
         const TopologyNode *node = topology_node(topology, i);
@@ -175,10 +171,9 @@ bool coresight_system_realize(CoreSightSystem *system, Error **errp)
     }
     for (unsigned i = 0; i < topology->nodes->len; i++) {
         const TopologyNode *node = topology_node(topology, i);
-        const TopologyNode *rom = board_rom_table(topology);
 
         board_connect_outputs(system, node);
-        if (node != rom && node->kind->has_frame &&
+        if (node != rom && topology_has_ids(node) &&
             !coresight_rom_table_add(system->devices[rom->index],
                                      board_frame(node), errp)) {
             return false;

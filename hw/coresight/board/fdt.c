@@ -20,8 +20,8 @@
 
 typedef struct Phandles {
     uint32_t node;
-    uint32_t in[TOPOLOGY_MAX_INPUTS];
-    uint32_t out[TOPOLOGY_MAX_OUTPUTS];
+    /* The two endpoints of each output's link */
+    uint32_t near[TOPOLOGY_MAX_OUTPUTS], far[TOPOLOGY_MAX_OUTPUTS];
 } Phandles;
 
 typedef struct Writer {
@@ -89,7 +89,8 @@ static void board_fdt_add_ports(Writer *w, const char *path,
     for (unsigned i = count; i-- > 0;) {
         g_autofree char *port = NULL;
         g_autofree char *endpoint = NULL;
-        Phandles *ours = &w->phandles[node->index], *theirs;
+        Phandles *from;
+        unsigned out;
 
         if (!ports[i].peer) {
             continue;
@@ -102,17 +103,17 @@ static void board_fdt_add_ports(Writer *w, const char *path,
             port = board_fdt_add_node(w, "%s/port", list);
         } else {
             board_fdt_set_cell_counts(w, list, 1, 0);
-            port = board_fdt_add_node(w, "%s/port@%u", list, i);
+            port = board_fdt_add_node(w, "%s/port@%x", list, i);
             qemu_fdt_setprop_cell(w->fdt, port, "reg", i);
         }
 
-        theirs = &w->phandles[ports[i].peer->index];
+        from = &w->phandles[inputs ? ports[i].peer->index : node->index];
+        out = inputs ? ports[i].peer_port : i;
         endpoint = board_fdt_add_node(w, "%s/endpoint", port);
         board_fdt_set_phandle(w, endpoint, "phandle",
-                              inputs ? &ours->in[i] : &ours->out[i]);
+                              inputs ? &from->far[out] : &from->near[out]);
         board_fdt_set_phandle(w, endpoint, "remote-endpoint",
-                              inputs ? &theirs->out[ports[i].peer_port] :
-                                       &theirs->in[ports[i].peer_port]);
+                              inputs ? &from->near[out] : &from->far[out]);
     }
 }
 
@@ -186,7 +187,7 @@ static void board_fdt_set_compatible(Writer *w, const char *path,
         strings[count++] = (char *)"arm,coresight-cti-v8-arch";
     }
     strings[count++] = (char *)node->kind->compatible;
-    if (node->kind->has_frame) {
+    if (topology_has_ids(node)) {
         strings[count++] = (char *)"arm,primecell";
     }
     qemu_fdt_setprop_string_array(w->fdt, path, "compatible", strings, count);
@@ -213,7 +214,8 @@ static void board_fdt_set_registers(Writer *w, const char *path,
                           w->gates_clocks ?
                           coresight_describe_clock_gate(node, w->fdt,
                                                         w->clock) : w->clock);
-    qemu_fdt_setprop_string(w->fdt, path, "clock-names", "apb_pclk");
+    qemu_fdt_setprop_string(w->fdt, path, "clock-names",
+                            topology_has_ids(node) ? "apb_pclk" : "apb");
 }
 
 static void board_fdt_set_hints(Writer *w, const char *path,

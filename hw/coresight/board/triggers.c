@@ -29,6 +29,8 @@ static const SignalLine signal_lines[] = {
     { TOPOLOGY_STM_ASYNCOUT, TOPOLOGY_SOURCE, true, STM_OUT_ASYNC },
     { TOPOLOGY_STM_TOUT_SPTE, TOPOLOGY_SOURCE, true, STM_OUT_SPTE },
     { TOPOLOGY_STM_TOUT_SW, TOPOLOGY_SOURCE, true, STM_OUT_SW },
+    { TOPOLOGY_STM_TOUT_HETE, TOPOLOGY_SOURCE, true, STM_OUT_HETE },
+    { TOPOLOGY_STM_HWEVENT, TOPOLOGY_SOURCE, false, NEXT_LINE },
 };
 
 static const SignalLine *board_find_line(uint32_t type, TopologyRole role,

@@ -66,7 +66,8 @@ static Topology *virt_coresight_import_topology(const char *file,
     for (unsigned i = 0; i < topology->left_out->len; i++) {
         warn_report("%s", (char *)g_ptr_array_index(topology->left_out, i));
     }
-    if (cpu_count > topology->cpu_count) {
+    if (cpu_count > topology->cpu_count &&
+        !topology_add_cpus(topology, cpu_count)) {
         warn_report("the board has %u CPUs, so the other %u have no trace unit",
                     topology->cpu_count, cpu_count - topology->cpu_count);
     }
@@ -168,10 +169,12 @@ void virt_coresight_realize(VirtMachineState *vms)
         const TopologyNode *node = topology_node(system->topology, i);
 
         virt_coresight_cut_pcie_window(&vms->memmap[VIRT_PCIE_MMIO], node);
-        if (topology_is(node, KIND_TRBE)) {
+        if (node->cpu != TOPOLOGY_NO_CPU &&
+            (topology_is(node, KIND_TRBE) || topology_is(node, KIND_CTI))) {
+            int ppi = topology_is(node, KIND_CTI) ? CTI_PPI : TRBE_PPI;
+
             sysbus_connect_irq(SYS_BUS_DEVICE(system->devices[i]), 0,
-                               virt_coresight_get_ppi(vms, node->cpu,
-                                                      TRBE_PPI));
+                               virt_coresight_get_ppi(vms, node->cpu, ppi));
         }
     }
     coresight_place_memories(system, ram);

@@ -56,17 +56,29 @@ static CoreSightComponent *probe_component(CoreSightProbe *s,
     return CORESIGHT_COMPONENT(s->system->devices[node->index]);
 }
 
-/* The output of @node that leads to @sink, or -1. */
-static int probe_way_to(const TopologyNode *node, const TopologyNode *sink)
+/*
+ * The links from @node to @sink, last first, or NULL if there is no way.
+ * @way is how @node was reached, so that a ring is not followed round.
+ */
+static GSList *probe_way_to(const TopologyNode *node, const TopologyNode *sink,
+                            GSList *way)
 {
-    for (int i = 0; i < node->kind->outputs; i++) {
-        const TopologyNode *peer = node->out[i].peer;
-
-        if (peer && (peer == sink || probe_way_to(peer, sink) >= 0)) {
-            return i;
+    for (GSList *step = way; step; step = step->next) {
+        if (step != way && ((TopologyPort *)step->data)->peer == node) {
+            return NULL;
         }
     }
-    return -1;
+    for (int i = 0; i < node->kind->outputs; i++) {
+        GSList longer = { (void *)&node->out[i], way }, *found;
+        const TopologyNode *peer = node->out[i].peer;
+
+        found = peer == sink ? g_slist_copy(&longer) :
+                peer ? probe_way_to(peer, sink, &longer) : NULL;
+        if (found) {
+            return found;
+        }
+    }
+    return NULL;
 }
 
 static bool probe_all_units_reach(const Topology *topology,
@@ -75,9 +87,12 @@ static bool probe_all_units_reach(const Topology *topology,
     for (unsigned i = 0; i < topology->nodes->len; i++) {
         const TopologyNode *node = topology_node(topology, i);
 
-        if (node->kind->role == TOPOLOGY_TRACE_UNIT &&
-            probe_way_to(node, sink) < 0) {
-            return false;
+        if (node->kind->role == TOPOLOGY_TRACE_UNIT) {
+            g_autoptr(GSList) way = probe_way_to(node, sink, NULL);
+
+            if (!way) {
+                return false;
+            }
         }
     }
     return true;
@@ -90,13 +105,27 @@ static const TopologyNode *probe_choose_socket(const Topology *topology)
     for (unsigned i = 0; i < topology->nodes->len; i++) {
         const TopologyNode *node = topology_node(topology, i);
 
-        if (node->kind->role == TOPOLOGY_SINK && node->in[0].peer &&
+        if (node->kind->role == TOPOLOGY_SINK && node->kind->inputs &&
+            node->in[0].peer &&
             (!socket || topology_is(node, KIND_TPIU)) &&
             probe_all_units_reach(topology, node)) {
             socket = node;
         }
     }
     return socket;
+}
+
+/* A link that lends an ID gets one of those below the trace units'. */
+static uint8_t probe_link_id(CoreSightProbe *s, const TopologyNode *link)
+{
+    unsigned earlier = 0;
+
+    for (unsigned i = 0; i < link->index; i++) {
+        const TopologyNode *node = topology_node(s->system->topology, i);
+
+        earlier += topology_is(node, KIND_TPDA) || topology_is(node, KIND_TNOC);
+    }
+    return 1 + earlier % (FIRST_TRACE_ID - 1);
 }
 
 /* Let trace through @link, from input @in to output @out. */
@@ -111,6 +140,13 @@ static void probe_open_link(CoreSightProbe *s, const TopologyNode *link,
         coresight_write(c, A_CTRL, control | BIT(in));
     } else if (topology_is(link, KIND_REPLICATOR)) {
         coresight_write(c, A_IDFILTER0 + 4 * out, 0);
+    } else if (topology_is(link, KIND_TPDA)) {
+        coresight_write(c, A_TPDA_CR,
+                        FIELD_DP32(0, TPDA_CR, ATID, probe_link_id(s, link)));
+        coresight_write(c, A_TPDA_P0_CR + 4 * in, R_TPDA_P0_CR_ENABLE_MASK);
+    } else if (topology_is(link, KIND_TNOC) || topology_is(link, KIND_ITNOC)) {
+        coresight_write(c, A_TNOC_XLD, probe_link_id(s, link));
+        coresight_write(c, A_TNOC_CTRL, R_TNOC_CTRL_ENABLE_MASK);
     } else if (topology_is(link, KIND_ETF) && !CORESIGHT_SINK(c)->running) {
         coresight_write(c, A_MODE, SINK_HARDWARE_FIFO);
         coresight_write(c, A_FFCR, R_FFCR_EN_FT_MASK);
@@ -120,13 +156,13 @@ static void probe_open_link(CoreSightProbe *s, const TopologyNode *link,
 
 static void probe_open_path(CoreSightProbe *s, const TopologyNode *unit)
 {
-    const TopologyPort *port = &unit->out[0];
+    g_autoptr(GSList) way = g_slist_reverse(probe_way_to(unit, s->socket,
+                                                         NULL));
 
-    while (port->peer != s->socket) {
-        int out = probe_way_to(port->peer, s->socket);
+    for (GSList *step = way; step->next; step = step->next) {
+        const TopologyPort *in = step->data, *out = step->next->data;
 
-        probe_open_link(s, port->peer, port->peer_port, out);
-        port = &port->peer->out[out];
+        probe_open_link(s, in->peer, in->peer_port, out - in->peer->out);
     }
 }
 
