@@ -9,13 +9,14 @@
  */
 
 #include "qemu/osdep.h"
+#include "compat/qemu-series.h"
 #include "cpu.h"
 #include "tcg/tcg.h"
 #include "io-flag.h"
 
 static bool io_flag_is_stored_by(const TCGOp *op)
 {
-    return op->opc == INDEX_op_st8_i32 &&
+    return op->opc == INDEX_op_st8 &&
            op->args[1] == tcgv_ptr_arg(tcg_env) &&
            op->args[2] == offsetof(ArchCPU, parent_obj.neg.can_do_io) -
                               offsetof(ArchCPU, env);

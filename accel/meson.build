@@ -1,1 +1,5 @@
-specific_ss.add(when: 'CONFIG_TCG', if_true: files('io-flag.c', 'next-block.c'))
+specific_ss.add(when: 'CONFIG_TCG', if_true: files(
+  'io-flag.c',
+  'next-block.c',
+  'tlb-gather.c',
+))

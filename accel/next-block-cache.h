@@ -18,7 +18,7 @@
 typedef struct NextBlockEntry {
     uint64_t pc;
     uint64_t key;
-    uint64_t epoch;
+    uint64_t epoch;             /* and in its top bits, the rest of the key */
     const void *code;
 } NextBlockEntry;
 

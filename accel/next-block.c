@@ -8,9 +8,9 @@
 
 #include "qemu/osdep.h"
 #include "qemu/log.h"
+#include "compat/qemu-series.h"
 #include "accel/tcg/tb-context.h"
 #include "accel/tcg/tb-hash.h"
-#include "exec/helper-proto-common.h"
 #include "exec/plugin-gen.h"
 #include "tcg/tcg-internal.h"
 #include "tcg/tcg-op.h"
@@ -28,6 +28,10 @@
 #define PC_MASK ((NEXT_BLOCK_ENTRIES - 1) * INSN_SIZE)
 
 #define CACHE_OFFSET(field) offsetof(CPUJumpCache, next_block.field)
+
+/* No epoch gets this far, so an entry's has room for the rest of its key. */
+#define TOP_OF_KEY(word) \
+    ((word) & ~(UINT64_MAX >> NEXT_BLOCK_CS_BASE_SHIFT))
 
 static uint16_t *next_block_page_epoch(NextBlockCache *cache, vaddr address)
 {
@@ -90,13 +94,15 @@ const void *HELPER(next_block)(CPUArchState *env)
         cache->flush_count = tb_ctx.tb_flush_count;
         memset(cache->tbs, 0, sizeof(cache->tbs));
     }
-    cpu_get_tb_cpu_state(env, &found.pc, &cs_base, &flags);
+    CPU_GET_TB_STATE(cpu, &found.pc, &cs_base, &flags);
     found.key = next_block_key(flags, cs_base);
+    found.epoch |= TOP_OF_KEY(cs_base);
     index = (found.pc & PC_MASK) / INSN_SIZE;
     tb = cache->tbs[index];
 
     if (cache->entries[index].pc == found.pc &&
         cache->entries[index].key == found.key &&
+        TOP_OF_KEY(cache->entries[index].epoch) == TOP_OF_KEY(cs_base) &&
         next_block_still_holds(cpu, tb, found.pc)) {
         found.code = tb->tc.ptr;
     } else {
@@ -129,7 +135,8 @@ static void gen_miss_unless_equal(TCGv_ptr entry, size_t offset,
     tcg_temp_free_i64(field);
 }
 
-void gen_next_block_probe(TCGv_i64 pc, TCGv_i64 key, TCGLabel *miss)
+void gen_next_block_probe(TCGv_i64 pc, TCGv_i64 key, uint64_t cs_base,
+                          TCGLabel *miss)
 {
     TCGv_ptr cache = tcg_temp_ebb_new_ptr();
     TCGv_ptr entry = tcg_temp_ebb_new_ptr();
@@ -147,6 +154,7 @@ void gen_next_block_probe(TCGv_i64 pc, TCGv_i64 key, TCGLabel *miss)
     gen_miss_unless_equal(entry, CACHE_OFFSET(entries[0].pc), pc, miss);
     gen_miss_unless_equal(entry, CACHE_OFFSET(entries[0].key), key, miss);
     tcg_gen_ld_i64(word, cache, CACHE_OFFSET(epoch));
+    tcg_gen_ori_i64(word, word, TOP_OF_KEY(cs_base));
     gen_miss_unless_equal(entry, CACHE_OFFSET(entries[0].epoch), word, miss);
     tcg_gen_ld_ptr(entry, entry, CACHE_OFFSET(entries[0].code));
     gen_goto_code(entry);

@@ -18,7 +18,7 @@
 /* A target that uses cs_base must keep its flags below this bit. */
 #define NEXT_BLOCK_CS_BASE_SHIFT 22
 
-/* The rest of what cpu_get_tb_cpu_state() gives, in one word. */
+/* What tells TBs at one address apart, but for the top of a long @cs_base. */
 static inline uint64_t next_block_key(uint32_t flags, uint64_t cs_base)
 {
     return cs_base << NEXT_BLOCK_CS_BASE_SHIFT | flags;
@@ -31,10 +31,12 @@ static inline bool next_block_is_usable(const TranslationBlock *tb)
 }
 
 /*
- * Jump to the cached TB for @pc and @key, which the CPU's state must match.
- * If there is none, go to @miss, which this sets after itself.
+ * Jump to the cached TB for @pc, @key and the top of @cs_base, which the CPU's
+ * state must match. If there is none, go to @miss, which this sets after
+ * itself.
  */
-void gen_next_block_probe(TCGv_i64 pc, TCGv_i64 key, TCGLabel *miss);
+void gen_next_block_probe(TCGv_i64 pc, TCGv_i64 key, uint64_t cs_base,
+                          TCGLabel *miss);
 
 /* After a miss: what tcg_gen_lookup_and_goto_ptr() does, filling the cache. */
 void gen_next_block_lookup(void);

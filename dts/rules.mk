@@ -22,3 +22,4 @@ $(TEST_BOARDS): build/%.dtb: %.dts | build-packages
 $(filter build/share/tracebed/boards/juno-%,$(BOARDS)): dts/juno.dts
 build/tests/boards/juno-filtered.dtb build/tests/boards/juno-el2.dtb: dts/juno.dts
 build/share/tracebed/boards/v9.dtb build/tests/boards/n2-cti.dtb: dts/n2.dts
+build/tests/boards/tc2-cp14.dtb: dts/tc2.dts

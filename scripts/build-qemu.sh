@@ -9,11 +9,12 @@
 . "$(dirname "$0")/debian.sh"
 
 # QEMU needs a newer meson than Debian 12 has, and its source package holds no
-# firmware.
+# firmware and no Python modules.
 download_support() {
-    local package
-    use_debian trixie "$(dpkg --print-architecture)"
-    for package in meson qemu-system-data ipxe-qemu; do
+    local package packages=(meson qemu-system-data ipxe-qemu)
+    [ "$qemu" = stable ] || packages+=(python3-pycotap python3-qemu-qmp)
+    use_debian "$qemu_suite" "$(dpkg --print-architecture)"
+    for package in "${packages[@]}"; do
         unpack_package "$package" "$1"
     done
 }
@@ -31,7 +32,9 @@ mkdir -p "$cache"
 exec 8> "$cache/build.lock"
 flock -n 8 || { say "Waiting for another QEMU build"; flock 8; }
 
-cached qemu-support download_support
+choose_qemu
+[ "$qemu" = stable ] || "$top/scripts/host-packages.sh" python3-{pip,setuptools,wheel}
+cached "qemu-$qemu_series-support" download_support
 cached uefi download_uefi
 if [ "$1" = --stock ]; then
     "$top/scripts/graft.sh" "$1"
@@ -40,7 +43,7 @@ if [ "$1" = --stock ]; then
 else
     "$top/scripts/graft.sh"
 fi
-support=$cache/qemu-support/usr
+support=$cache/qemu-$qemu_series-support/usr
 export PYTHONPATH=$support/lib/python3/dist-packages
 
 options=(

@@ -6,8 +6,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 set -euo pipefail
 
-# A layer, and those below it that it may include besides itself and lib/.
+# A layer, and those below it that it may include besides itself, lib/ and compat/.
 declare -A may_include=(
+    [compat]=''
     [lib]=''
     [accel]=''
     [target-arm]='accel'
@@ -74,14 +75,15 @@ while IFS=: read -r file line text; do
         continue
     fi
     layer_of "$header"
-    [[ " $own lib ${may_include[$own]-} " == *" $layer "* ]] ||
+    [[ " $own lib ${may_include[$own]-} " == *" $layer "* ||
+        ($layer == compat && $own != lib) ]] ||
         complain "$file:$line: $own/ may not include $header"
     module_of "$file"
     edges+=$module
     module_of "$header"
     edges+=" $module"$'\n'
 done < <(grep -rnE --include='*.[chS]' --include='*.inc' '^#include "' \
-    lib accel target-* hw tools guest-driver)
+    compat lib accel target-* hw tools guest-driver)
 
 [ -n "$edges" ] || complain "found no #include to check"
 tsort <<< "$edges" > /dev/null || complain "those modules include each other"

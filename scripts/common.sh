@@ -9,7 +9,7 @@ shopt -s inherit_errexit
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 build=$top/build
 
-cache='' mirror='' security_mirror='' qemu_src='' qemu_cc='' qemu_options=()
+cache='' mirror='' security_mirror='' qemu=stable qemu_src='' qemu_cc='' qemu_options=()
 [ -f "$build/config.sh" ] || "$top/configure" >&2
 # shellcheck source=/dev/null
 . "$build/config.sh"

@@ -35,7 +35,8 @@ write_apt_config() {
         echo "deb-src $options $main $suite main"
         [ -z "$security" ] ||
             echo "deb $options $security $suite-security main"
-        [ "$1" = "$suite" ] || echo "deb $options $main $1 main"
+        [ "$1" = "$suite" ] || printf "%s %s %s %s main\n" \
+            deb "$options" "$main" "$1" deb-src "$options" "$main" "$1"
     } > "$dir/sources.list"
     printf 'Package: linux-perf\nPin: release n=%s\nPin-Priority: 500\n' \
         "$suite-backports" > "$dir/preferences"
@@ -67,7 +68,7 @@ use_debian() {
     (
         flock 9
         if [ -z "$(find "$apt_dir" -maxdepth 1 -name updated -mtime -1 \
-            -newer "$build/config.sh")" ]; then
+            -newer "$build/config.sh" -newer "${BASH_SOURCE[0]}")" ]; then
             say "Reading Debian's package index ($1, $2)"
             write_apt_config "$1" "$2" "$apt_dir"
             debian apt-get -qq --error-on=any update ||
@@ -89,24 +90,41 @@ debian_versions() {
         awk -v kind="$2" '$NF == kind && !seen[$3]++ { print $3 }'
 }
 
-# latest_version [DAYS]
-# The version of Linux and perf that "latest" stands for. Debian is asked again
-# once the answer is DAYS old; if it cannot be, the old answer stands.
-# shellcheck disable=SC2120  # DAYS is optional.
-latest_version() {
-    local file=$cache/latest-version version
-    if [ -z "$(find "$file" -mmin "-$((${1:-7} * 24 * 60))" 2> /dev/null)" ]; then
+# backported_version NAME PACKAGE CACHE-FILE [DAYS]
+# Debian is asked again once the answer is DAYS old; if it cannot be, the old
+# answer stands.
+backported_version() {
+    local file=$cache/$3 version
+    if [ -z "$(find "$file" -mmin "-$((${4:-7} * 24 * 60))" 2> /dev/null)" ]; then
         if version=$(use_debian $latest_suite "$(dpkg --print-architecture)" &&
-            debian_versions linux-perf Packages | grep -m 1 bpo); then
-            echo "${version%%[-~]*}" > "$file.$$"
+            debian_versions "$2" Packages | grep -m 1 bpo); then
+            version=${version#*:}
+            echo "${version%%[-~+]*}" > "$file.$$"
             mv "$file.$$" "$file"
         elif [ -f "$file" ]; then
-            say "Cannot look for a newer Linux; staying with $(cat "$file")"
+            say "Cannot look for a newer $1; staying with $(cat "$file")"
         else
-            die "Debian's $latest_suite names no Linux"
+            die "Debian's $latest_suite names no $1"
         fi
     fi
     cat "$file"
+}
+
+# latest_version [DAYS]: of the Linux and perf that "latest" stands for.
+# shellcheck disable=SC2120  # DAYS is optional.
+latest_version() {
+    backported_version Linux linux-perf latest-version "$@"
+}
+
+# choose_qemu [DAYS]: set qemu_suite and qemu_series as ./configure asks.
+# shellcheck disable=SC2120,SC2034  # DAYS is optional; the callers use the rest.
+choose_qemu() {
+    qemu_suite=trixie qemu_series=10.0
+    if [ "$qemu" = latest ]; then
+        qemu_suite=$latest_suite
+        qemu_series=$(backported_version QEMU qemu-system-data latest-qemu-version "$@")
+        qemu_series=${qemu_series%.*}
+    fi
 }
 
 # download DIR PACKAGE[=VERSION]...: with apt's progress bar, on a terminal.

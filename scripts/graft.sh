@@ -14,6 +14,7 @@ origin="$pristine $(cat "$pristine/VERSION")"
 
 # Our path, and its place in QEMU's tree.
 links='
+compat              compat
 lib                 lib
 accel               accel/tcg/hwtrace
 hw/hwtrace          hw/hwtrace
@@ -182,19 +183,19 @@ note_update() {
 
 # The tree that the series last fitted lets git merge, and mark the conflicts.
 merge_remaining_patches() {
-    local patches=("$top"/patches/*.patch) fitted
+    local files=("$patches"/*.patch) fitted
     [ "$(stamp applied)" = "$(patches_checksum)" ] || return 1
-    [ "$(git rev-list --count applied)" -eq $((${#patches[@]} + 1)) ] || return 1
+    [ "$(git rev-list --count applied)" -eq $((${#files[@]} + 1)) ] || return 1
     fitted=$(git rev-list --count qemu..HEAD)
     git am --quit
-    git format-patch --stdout -$((${#patches[@]} - fitted)) applied | git am -q --3way
+    git format-patch --stdout -$((${#files[@]} - fitted)) applied | git am -q --3way
 }
 
 apply_series() {
     say "Applying the hook patches"
     git checkout -q --no-overwrite-ignore -B series qemu
     note_update
-    if git am -q "$top"/patches/*.patch; then
+    if git am -q "$patches"/*.patch; then
         note_update
     else
         note_update
@@ -211,7 +212,7 @@ finish_update() {
     local fitted checksum
     read -r _ _ fitted checksum < "$stamps/update"
     [ "$fitted" = "$(commit_of series)" ] ||
-        say "patches/ does not fit this QEMU as it is; run scripts/refresh-patch.sh"
+        say "$patches_name/ does not fit this QEMU as it is; run scripts/refresh-patch.sh"
     git tag -f applied "$fitted" > /dev/null
     echo "$checksum" > "$stamps/applied"
     rm "$stamps/update"
@@ -246,7 +247,7 @@ is_current() {
 # git am would apply a bare diff, and only then stop for want of an author.
 check_headers() {
     local patch
-    for patch in "$top"/patches/*.patch; do
+    for patch in "$patches"/*.patch; do
         [ "$(head -c 4 "$patch")" = From ] ||
             die "${patch#"$top/"} must start with From: and Subject: lines, as the others do"
     done

@@ -10,6 +10,9 @@
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 tree=$build/qemu-src
+patches_name=patches
+[ "$qemu" = stable ] || patches_name=patches/$qemu
+patches=$top/$patches_name
 # The checksums of what the two tags were made from, a file for each.
 stamps=$tree/.git/tracebed
 author_name='tracebed developers'
@@ -33,7 +36,7 @@ stamp() {
 }
 
 patches_checksum() {
-    cat "$top"/patches/*.patch | sha256sum
+    cat "$patches"/*.patch | sha256sum
 }
 
 # Fail while git waits for a conflict to be resolved.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Print the path of an untouched QEMU 10.0 source tree, getting it if need be.
+# Print the path of an untouched QEMU source tree, getting it if need be.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=scripts/debian.sh
@@ -7,10 +7,10 @@
 
 download_source() {
     local dir=$1 version
-    use_debian trixie "$(dpkg --print-architecture)"
+    use_debian "$qemu_suite" "$(dpkg --print-architecture)"
     cd "$dir"
     for version in $(debian_versions qemu Sources); do
-        [[ $version == 1:10.0.* ]] || continue
+        [[ $version == "1:$qemu_series".* ]] || continue
         say "Downloading QEMU's source, $version"
         if debian apt-get -qq source --download-only "qemu=$version" >&2; then
             dpkg-source -q --no-check -x qemu_*.dsc source >&2
@@ -20,13 +20,14 @@ download_source() {
         fi
         rm -f qemu_*
     done
-    die "Debian's source package qemu 10.0 could not be downloaded;" \
+    die "Debian's source package qemu $qemu_series could not be downloaded;" \
         "./configure --qemu-src DIR takes a copy of your own"
 }
 
 if [ -n "$qemu_src" ]; then
     echo "$qemu_src"
 else
-    cached qemu-10.0 download_source
-    echo "$cache/qemu-10.0/source"
+    choose_qemu
+    cached "qemu-$qemu_series" download_source
+    echo "$cache/qemu-$qemu_series/source"
 fi

@@ -51,9 +51,9 @@ export_series() {
     done < <(list_series)
     [ -n "$(ls "$new")" ] || die "build/qemu-src has no commit to export"
     for patch in "$new"/*; do
-        update_file "$patch" "$top/patches/${patch##*/}"
+        update_file "$patch" "$patches/${patch##*/}"
     done
-    for patch in "$top"/patches/*.patch; do
+    for patch in "$patches"/*.patch; do
         [ -e "$new/${patch##*/}" ] || rm "$patch"
     done
     rm -r "$new"

@@ -8,7 +8,7 @@
  */
 
 #include "qemu/osdep.h"
-#include "exec/memory.h"
+#include "compat/qemu-series.h"
 #include "buffer-owner.h"
 #include "internals.h"
 

@@ -62,6 +62,10 @@ typedef struct ARMTraceState {
     uint8_t profile_mode;           /* copied into the TB flags */
     bool drives_pmu;                /* its count of instructions does */
     uint64_t profile_room[768];     /* see profile-internal.h */
+
+    /* See hub-ids.c */
+    uint64_t optional_ids[2];
+    uint64_t hidden_ids[2];
 } ARMTraceState;
 
 /* While the CPU is realized: before and after it defines its registers. */

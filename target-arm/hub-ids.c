@@ -12,24 +12,24 @@
 #include "cpregs.h"
 #include "hub-internal.h"
 
-typedef struct OptionalFields {
-    uint64_t mask;
-    uint64_t hidden;
-} OptionalFields;
+#define CRM_AA64DFR0 5
+
+static bool arm_hub_is_aa64_id(const ARMCPRegInfo *ri)
+{
+    return ri->crm == CRM_AA64DFR0;
+}
 
 static uint64_t arm_hub_read_id(CPUARMState *env, const ARMCPRegInfo *ri)
 {
-    OptionalFields *fields = ri->opaque;
-
-    return ri->resetvalue & ~fields->hidden;
+    return ri->resetvalue & ~env->hwtrace.hidden_ids[arm_hub_is_aa64_id(ri)];
 }
 
 static void arm_hub_load_id(CPUARMState *env, const ARMCPRegInfo *ri,
                             uint64_t value)
 {
-    OptionalFields *fields = ri->opaque;
+    bool aa64 = arm_hub_is_aa64_id(ri);
 
-    fields->hidden = fields->mask & ~value;
+    env->hwtrace.hidden_ids[aa64] = env->hwtrace.optional_ids[aa64] & ~value;
 }
 
 static void arm_hub_reset_id(CPUARMState *env, const ARMCPRegInfo *ri)
@@ -40,25 +40,22 @@ static void arm_hub_reset_id(CPUARMState *env, const ARMCPRegInfo *ri)
     }
 }
 
-void arm_hub_allow_older_machines(ARMHubClient *client, const char *name,
+void arm_hub_allow_older_machines(ARMHubClient *client, bool aa64,
                                   uint64_t mask)
 {
-    OptionalFields *fields = NULL;
     GHashTableIter iter;
     ARMCPRegInfo *ri;
+
+    client->cpu->env.hwtrace.optional_ids[aa64] |= mask;
 
     /* The register has a copy for each execution and Security state. */
     g_hash_table_iter_init(&iter, client->cpu->cp_regs);
     while (g_hash_table_iter_next(&iter, NULL, (void **)&ri)) {
-        if (!g_str_equal(ri->name, name)) {
-            continue;
+        if (g_str_has_prefix(ri->name, aa64 ? "ID_AA64DFR0" : "ID_DFR0")) {
+            ri->type &= ~ARM_CP_CONST;
+            ri->readfn = arm_hub_read_id;
+            ri->raw_writefn = arm_hub_load_id;
+            ri->resetfn = arm_hub_reset_id;
         }
-        fields = ri->opaque ?: fields ?: g_new0(OptionalFields, 1);
-        fields->mask |= mask;
-        ri->type &= ~ARM_CP_CONST;
-        ri->opaque = fields;
-        ri->readfn = arm_hub_read_id;
-        ri->raw_writefn = arm_hub_load_id;
-        ri->resetfn = arm_hub_reset_id;
     }
 }

@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "compat/qemu-series.h"
 #include "cpu.h"
 #include "cpregs.h"
 #include "hub-internal.h"
@@ -59,8 +60,8 @@ ARMHubFeatures arm_hub_features(Object *obj)
         .pauth = aarch64 && cpu_isar_feature(aa64_pauth, cpu),
         .midr = cpu->midr,
         .mpidr = arm_cpu_mp_affinity(cpu) | MPIDR_RES1,
-        .pfr = cpu->isar.id_aa64pfr0,
-        .dfr = cpu->isar.id_aa64dfr0,
+        .pfr = ARM_ID_AA64PFR0(&cpu->isar),
+        .dfr = ARM_ID_AA64DFR0(&cpu->isar),
     };
 }
 

@@ -100,9 +100,9 @@ ARMHubFeatures arm_hub_features(Object *cpu);
 
 /*
  * From define_registers: a machine may be loaded that was saved with the fields
- * in @mask of the ID register @name at zero.
+ * in @mask at zero. They are ID_DFR0's, or with @aa64 ID_AA64DFR0_EL1's.
  */
-void arm_hub_allow_older_machines(ARMHubClient *client, const char *name,
+void arm_hub_allow_older_machines(ARMHubClient *client, bool aa64,
                                   uint64_t mask);
 
 /* The part number in the CPU's MIDR. */

@@ -6,6 +6,7 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
+#include "compat/qemu-series.h"
 #include "system/qtest.h"
 #include "system/tcg.h"
 #include "port-internal.h"
@@ -15,20 +16,19 @@ static void arm_trace_port_finalize_features(ARMHubClient *client)
 {
     ARMTracePort *port = arm_trace_port_of(client);
     ARMISARegisters *isar = &client->cpu->isar;
+    uint64_t *dfr0 = &ARM_ID_AA64DFR0(isar);
 
     if (port->access == ARM_TRACE_COPROCESSOR) {
-        isar->id_dfr0 = FIELD_DP32(isar->id_dfr0, ID_DFR0, COPTRC, 1);
+        ARM_ID_DFR0(isar) = FIELD_DP32(ARM_ID_DFR0(isar), ID_DFR0, COPTRC, 1);
     }
     if (!arm_trace_has_system_registers(port)) {
-        isar->id_dfr0 = FIELD_DP32(isar->id_dfr0, ID_DFR0, MMAPTRC, 1);
+        ARM_ID_DFR0(isar) = FIELD_DP32(ARM_ID_DFR0(isar), ID_DFR0, MMAPTRC, 1);
         return;
     }
-    isar->id_aa64dfr0 = FIELD_DP64(isar->id_aa64dfr0, ID_AA64DFR0, TRACEVER, 1);
-    isar->id_aa64dfr0 = FIELD_DP64(isar->id_aa64dfr0, ID_AA64DFR0,
-                                   TRACEFILT, 1);
+    *dfr0 = FIELD_DP64(*dfr0, ID_AA64DFR0, TRACEVER, 1);
+    *dfr0 = FIELD_DP64(*dfr0, ID_AA64DFR0, TRACEFILT, 1);
     if (port->access == ARM_TRACE_SYSTEM_REGISTERS_TRBE) {
-        isar->id_aa64dfr0 = FIELD_DP64(isar->id_aa64dfr0, ID_AA64DFR0,
-                                       TRACEBUFFER, 1);
+        *dfr0 = FIELD_DP64(*dfr0, ID_AA64DFR0, TRACEBUFFER, 1);
     }
 }
 

@@ -10,7 +10,7 @@
 
 #include "qemu/osdep.h"
 #include "qemu/main-loop.h"
-#include "exec/exec-all.h"
+#include "compat/qemu-series.h"
 #include "system/runstate.h"
 #include "profile-internal.h"
 #include "internals.h"
@@ -315,6 +315,16 @@ static ARMProfile *arm_profile_of(ARMCPU *cpu)
         qemu_add_vm_change_state_handler(arm_profile_vm_state_changed, p);
     }
     return p;
+}
+
+void *arm_profile_sampler(CPUARMState *env)
+{
+    return env->hwtrace.profile->sampler;
+}
+
+void *arm_profile_recorder(CPUARMState *env)
+{
+    return env->hwtrace.profile->recorder;
 }
 
 void arm_profile_attach_sampler(ARMCPU *cpu, const ARMSamplerOps *ops,

@@ -85,6 +85,10 @@ void arm_profile_attach_sampler(ARMCPU *cpu, const ARMSamplerOps *ops,
 void arm_profile_attach_recorder(ARMCPU *cpu, const ARMRecorderOps *ops,
                                  void *recorder, unsigned depth);
 
+/* What was attached */
+void *arm_profile_sampler(CPUARMState *env);
+void *arm_profile_recorder(CPUARMState *env);
+
 /*
  * For completed(): how the sample at @pc, which is no branch, accessed memory.
  * Returns whether it had one @address.

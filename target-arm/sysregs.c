@@ -310,11 +310,11 @@ void arm_trace_define_registers(ARMHubClient *client)
         arm_trace_define_unit_registers(port);
     }
     if (!arm_trace_has_system_registers(port)) {
-        arm_hub_allow_older_machines(client, "ID_DFR0", R_ID_DFR0_MMAPTRC_MASK |
-                                                        R_ID_DFR0_COPTRC_MASK);
+        arm_hub_allow_older_machines(client, false, R_ID_DFR0_MMAPTRC_MASK |
+                                                    R_ID_DFR0_COPTRC_MASK);
         return;
     }
-    arm_hub_allow_older_machines(client, "ID_AA64DFR0_EL1",
+    arm_hub_allow_older_machines(client, true,
                                  R_ID_AA64DFR0_TRACEVER_MASK |
                                  R_ID_AA64DFR0_TRACEFILT_MASK |
                                  R_ID_AA64DFR0_TRACEBUFFER_MASK);

@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "accel/tcg/hwtrace/tlb-gather.h"
 #include "target/arm/tcg/translate.h"
 #include "exec/cputlb.h"
 #include "hub.h"
@@ -23,7 +24,7 @@
 typedef struct TLBRange {
     vaddr addr;
     vaddr len;
-    uint16_t idxmap;
+    uint32_t idxmap;
     unsigned bits;
 } TLBRange;
 
@@ -31,7 +32,7 @@ typedef struct TLBRange {
 typedef struct TLBBatch {
     ARMHubClient client;
     uint64_t count;                     /* may exceed TLB_BATCH_RANGES */
-    uint16_t idxmap;                    /* of them all */
+    uint32_t idxmap;                    /* of them all */
     TLBRange ranges[TLB_BATCH_RANGES];
 } TLBBatch;
 
@@ -102,18 +103,6 @@ static const ARMHubOps tlb_batch_ops = {
     .before_sleep = tlb_batch_complete,
 };
 
-void arm_tlb_batch_attach(CPUState *cpu)
-{
-    TLBBatch *batch = g_new0(TLBBatch, 1);
-
-    if (!batches) {
-        batches = g_ptr_array_new();
-    }
-    assert(cpu->cpu_index == batches->len);
-    g_ptr_array_add(batches, batch);
-    arm_hub_attach(&batch->client, OBJECT(cpu), &tlb_batch_ops);
-}
-
 /* A CPU that is off will start with an empty TLB. */
 static bool tlb_batch_is_alone(CPUState *self)
 {
@@ -130,15 +119,14 @@ static bool tlb_batch_is_alone(CPUState *self)
     return true;
 }
 
-bool arm_tlb_batch_add(CPUState *cpu, vaddr addr, vaddr len, uint16_t idxmap,
-                       unsigned bits)
+static bool tlb_batch_add(CPUState *cpu, vaddr addr, vaddr len, uint32_t idxmap,
+                          unsigned bits)
 {
-    TLBBatch *batch;
+    TLBBatch *batch = tlb_batch_of(cpu);
 
-    if (!batches || !idxmap) {
+    if (!idxmap) {
         return false;
     }
-    batch = tlb_batch_of(cpu);
     if (!batch->count && tlb_batch_is_alone(cpu)) {
         tlb_flush_range_by_mmuidx(cpu, addr, len, idxmap, bits);
         return true;
@@ -149,6 +137,19 @@ bool arm_tlb_batch_add(CPUState *cpu, vaddr addr, vaddr len, uint16_t idxmap,
     batch->count++;
     batch->idxmap |= idxmap;
     return true;
+}
+
+void arm_tlb_batch_attach(CPUState *cpu)
+{
+    TLBBatch *batch = g_new0(TLBBatch, 1);
+
+    if (!batches) {
+        batches = g_ptr_array_new();
+        tlb_gather = tlb_batch_add;
+    }
+    assert(cpu->cpu_index == batches->len);
+    g_ptr_array_add(batches, batch);
+    arm_hub_attach(&batch->client, OBJECT(cpu), &tlb_batch_ops);
 }
 
 void HELPER(tlb_batch_dsb)(CPUARMState *env)

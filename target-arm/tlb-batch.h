@@ -12,18 +12,9 @@
 #ifndef TARGET_ARM_HWTRACE_TLB_BATCH_H
 #define TARGET_ARM_HWTRACE_TLB_BATCH_H
 
-#include "exec/vaddr.h"
-
 struct DisasContextBase;
 
 void arm_tlb_batch_attach(CPUState *cpu);
-
-/*
- * On @cpu's thread, with the arguments of tlb_flush_range_by_mmuidx(). Returns
- * false if the caller must broadcast the invalidation itself.
- */
-bool arm_tlb_batch_add(CPUState *cpu, vaddr addr, vaddr len, uint16_t idxmap,
-                       unsigned bits);
 
 /* The instruction being translated is a DSB. This may end the TB. */
 void gen_tlb_batch_dsb(struct DisasContextBase *db);

@@ -9,6 +9,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "compat/qemu-series.h"
 #include "translate-trace-internal.h"
 #include "profile-internal.h"
 
@@ -31,12 +32,12 @@ void arm_profile_translate_init(void)
 
 bool arm_profile_has_sampler(DisasContext *s)
 {
-    return FIELD_EX64(s->isar->id_aa64dfr0, ID_AA64DFR0, PMSVER);
+    return FIELD_EX64(ARM_ID_AA64DFR0(s->isar), ID_AA64DFR0, PMSVER);
 }
 
 bool arm_profile_has_recorder(DisasContext *s)
 {
-    return FIELD_EX64(s->isar->id_aa64dfr0, ID_AA64DFR0, BRBE);
+    return FIELD_EX64(ARM_ID_AA64DFR0(s->isar), ID_AA64DFR0, BRBE);
 }
 
 /* For code that seldom runs: report if the budget is spent at @position. */

@@ -243,7 +243,7 @@ static void gen_trace_probe(DisasContext *s, TCGLabel *miss)
                                         (HOST_BIG_ENDIAN ? 3 : 0),
                              R_TBFLAG_A64_BTYPE_SHIFT);
     }
-    gen_next_block_probe(pc, key, miss);
+    gen_next_block_probe(pc, key, flags.flags2, miss);
 }
 
 void gen_trace_jump(DisasContext *s, TCGLabel *full)

@@ -36,7 +36,7 @@ static void gen_imc_lookup_and_goto_ptr(DisasContext *ctx)
     /* The flags may no longer be this block's, as after a write to an SPR. */
     key = tcg_temp_new_i64();
     tcg_gen_ld32u_i64(key, tcg_env, offsetof(CPUPPCState, hflags));
-    gen_next_block_probe(cpu_nip, key, gen_new_label());
+    gen_next_block_probe(cpu_nip, key, 0, gen_new_label());
     gen_next_block_lookup();
 }
 

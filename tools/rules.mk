@@ -33,11 +33,13 @@ tracebed: build/bin/tracebed build/share/tracebed/host-perf $(BOARDS)
 tracebed: build/share/tracebed/list-plugin.so
 
 build/share/tracebed/list-plugin.so: \
-		$(wildcard tools/capture/plugin/* lib/pc-list/*.h) | build-packages
+		$(wildcard tools/capture/plugin/* lib/pc-list/*.h compat/* build/config.sh) \
+		| build-packages
 	@mkdir -p $(@D)
+	header=$$(find "$$(scripts/qemu-source.sh)/include/" -name qemu-plugin.h) && \
 	$(CC) $(CFLAGS) $(WARNINGS) -D_GNU_SOURCE -I. -shared -fPIC \
 		$$(pkg-config --cflags glib-2.0) \
-		-isystem "$$(scripts/qemu-source.sh)/include/qemu" $(filter %.c,$^) -o $@
+		-isystem "$${header%/*}" $(filter %.c,$^) -o $@
 
 # "tracebed test", --add and "latest" run scripts from here.
 tracebed: build/share/tracebed/checkout

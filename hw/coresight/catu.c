@@ -15,10 +15,9 @@
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
 #include "qemu/units.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/catu.h"
 #include "hw/hwtrace/misuse.h"
-#include "hw/irq.h"
-#include "hw/registerfields.h"
 
 REG32(CONTROL, 0x000)
     FIELD(CONTROL, ENABLE, 0, 1)
@@ -332,7 +331,7 @@ static const VMStateDescription vmstate_catu = {
     }
 };
 
-static void catu_class_init(ObjectClass *klass, void *data)
+static void catu_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

@@ -7,8 +7,8 @@
  */
 
 #include "qemu/osdep.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/component-internal.h"
-#include "hw/irq.h"
 
 /* A link with no registers cannot be put in integration mode: it is a wire. */
 static bool coresight_is_transparent(CoreSightComponent *c)

@@ -11,10 +11,9 @@
 
 #include "qemu/osdep.h"
 #include "qemu/log.h"
-#include "exec/address-spaces.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/component-internal.h"
 #include "hw/hwtrace/misuse.h"
-#include "hw/qdev-properties.h"
 #include "trace.h"
 
 #define LOCK_KEY 0xc5acce55
@@ -398,7 +397,7 @@ static const Property component_properties[] = {
     DEFINE_PROP_STRING("name", CoreSightComponent, name),
 };
 
-static void coresight_component_class_init(ObjectClass *klass, void *data)
+static void coresight_component_class_init(ObjectClass *klass, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
 

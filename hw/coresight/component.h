@@ -8,9 +8,8 @@
 #ifndef HW_CORESIGHT_COMPONENT_H
 #define HW_CORESIGHT_COMPONENT_H
 
+#include "compat/qemu-series.h"
 #include "hw/hwtrace/fault.h"
-#include "hw/registerfields.h"
-#include "hw/sysbus.h"
 #include "migration/vmstate.h"
 #include "qom/object.h"
 

@@ -13,9 +13,8 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/component-types.h"
-#include "hw/qdev-properties.h"
-#include "hw/registerfields.h"
 #include "target/arm/hwtrace/hub.h"
 
 REG32(EDPCSRLO, 0x0a0)
@@ -256,7 +255,7 @@ static const Property cpu_debug_properties[] = {
     DEFINE_PROP_LINK("cpu", CoreSightCPUDebug, cpu, TYPE_ARM_CPU, Object *),
 };
 
-static void cpu_debug_class_init(ObjectClass *klass, void *data)
+static void cpu_debug_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
     DeviceClass *dc = DEVICE_CLASS(klass);

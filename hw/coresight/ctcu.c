@@ -102,7 +102,7 @@ static const VMStateDescription vmstate_ctcu = {
     }
 };
 
-static void ctcu_class_init(ObjectClass *klass, void *data)
+static void ctcu_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

@@ -15,10 +15,8 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/component-types.h"
-#include "hw/irq.h"
-#include "hw/qdev-properties.h"
-#include "hw/registerfields.h"
 #include "target/arm/hwtrace/hub.h"
 #include "trace.h"
 
@@ -419,7 +417,7 @@ static const Property cti_properties[] = {
     DEFINE_PROP_LINK("cpu", CoreSightCTI, cpu, TYPE_ARM_CPU, Object *),
 };
 
-static void cti_class_init(ObjectClass *klass, void *data)
+static void cti_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
     DeviceClass *dc = DEVICE_CLASS(klass);

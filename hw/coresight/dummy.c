@@ -17,12 +17,12 @@ static size_t dummy_sink_receive(CoreSightComponent *c, unsigned port,
     return size;
 }
 
-static void dummy_class_init(ObjectClass *klass, void *data)
+static void dummy_class_init(ObjectClass *klass, ClassData *data)
 {
     DEVICE_CLASS(klass)->vmsd = NULL;   /* it has no state */
 }
 
-static void dummy_sink_class_init(ObjectClass *klass, void *data)
+static void dummy_sink_class_init(ObjectClass *klass, ClassData *data)
 {
     dummy_class_init(klass, data);
     CORESIGHT_COMPONENT_CLASS(klass)->receive = dummy_sink_receive;

@@ -13,8 +13,8 @@
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
 #include "qemu/units.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/sink.h"
-#include "hw/qdev-properties.h"
 
 REG32(RDP, 0x004)
 REG32(STS, 0x00c)
@@ -257,7 +257,7 @@ static const Property etb10_properties[] = {
     DEFINE_PROP_UINT32("ram-size", CoreSightETB10, ram_size, 8 * KiB),
 };
 
-static void etb10_class_init(ObjectClass *klass, void *data)
+static void etb10_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
     DeviceClass *dc = DEVICE_CLASS(klass);

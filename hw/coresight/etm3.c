@@ -15,8 +15,8 @@
  */
 
 #include "qemu/osdep.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/etm3.h"
-#include "hw/qdev-properties.h"
 
 /* As on a Cortex-A7 and a Cortex-A15. */
 #define PID_ETM3 0x000bb956
@@ -268,7 +268,7 @@ static const Property etm3_properties[] = {
     DEFINE_PROP_BOOL("cp14", TraceUnit, has_cp14, false),
 };
 
-static void etm3_common_class_init(ObjectClass *klass, void *data)
+static void etm3_common_class_init(ObjectClass *klass, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);

@@ -7,8 +7,8 @@
 #ifndef HW_CORESIGHT_ETM3_H
 #define HW_CORESIGHT_ETM3_H
 
+#include "compat/qemu-series.h"
 #include "hw/coresight/trace-unit.h"
-#include "hw/registerfields.h"
 
 #define TYPE_CORESIGHT_ETM3_COMMON "coresight-etm3-common"
 OBJECT_DECLARE_SIMPLE_TYPE(ETM3State, CORESIGHT_ETM3_COMMON)

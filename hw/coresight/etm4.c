@@ -16,8 +16,8 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/etm4.h"
-#include "hw/qdev-properties.h"
 
 /* Branch broadcast, cycle counts, return stack, 4 events, 64-bit timestamps */
 #define IDR0 0x28000ea1
@@ -401,7 +401,7 @@ static const VMStateDescription vmstate_etm4 = {
     }
 };
 
-static void etm4_common_class_init(ObjectClass *klass, void *data)
+static void etm4_common_class_init(ObjectClass *klass, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
@@ -443,13 +443,13 @@ static const IntegrationBit *etm4_integration(CoreSightComponent *c)
     return part == PART_CORTEX_A57 || part == PART_CORTEX_A72 ? a57 : usual;
 }
 
-static void etm4_class_init(ObjectClass *klass, void *data)
+static void etm4_class_init(ObjectClass *klass, ClassData *data)
 {
     DEVICE_CLASS(klass)->desc = "CoreSight ETMv4 trace unit";
     CORESIGHT_COMPONENT_CLASS(klass)->integration = etm4_integration;
 }
 
-static void etm4_sysreg_class_init(ObjectClass *klass, void *data)
+static void etm4_sysreg_class_init(ObjectClass *klass, ClassData *data)
 {
     TraceUnitClass *tc = CORESIGHT_TRACE_UNIT_CLASS(klass);
 
@@ -463,7 +463,7 @@ static const Property ete_properties[] = {
                       FILTER_INPUTS),
 };
 
-static void ete_class_init(ObjectClass *klass, void *data)
+static void ete_class_init(ObjectClass *klass, ClassData *data)
 {
     TraceUnitClass *tc = CORESIGHT_TRACE_UNIT_CLASS(klass);
 

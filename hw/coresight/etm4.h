@@ -7,8 +7,8 @@
 #ifndef HW_CORESIGHT_ETM4_H
 #define HW_CORESIGHT_ETM4_H
 
+#include "compat/qemu-series.h"
 #include "hw/coresight/trace-unit.h"
-#include "hw/registerfields.h"
 
 #define TYPE_CORESIGHT_ETM4_COMMON "coresight-etm4-common"
 OBJECT_DECLARE_SIMPLE_TYPE(ETM4State, CORESIGHT_ETM4_COMMON)

@@ -135,7 +135,7 @@ static const VMStateDescription vmstate_funnel = {
     }
 };
 
-static void static_funnel_class_init(ObjectClass *klass, void *data)
+static void static_funnel_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
@@ -144,7 +144,7 @@ static void static_funnel_class_init(ObjectClass *klass, void *data)
     cc->is_enabled = coresight_always_enabled;
 }
 
-static void funnel_class_init(ObjectClass *klass, void *data)
+static void funnel_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

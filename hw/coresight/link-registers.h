@@ -7,7 +7,7 @@
 #ifndef HW_CORESIGHT_LINK_REGISTERS_H
 #define HW_CORESIGHT_LINK_REGISTERS_H
 
-#include "hw/registerfields.h"
+#include "compat/qemu-series.h"
 
 REG32(CTRL, 0x000)
     FIELD(CTRL, ENABLES, 0, 8)

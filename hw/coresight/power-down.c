@@ -10,8 +10,8 @@
 #include "qemu/osdep.h"
 #include <libfdt.h>
 #include "qemu/timer.h"
+#include "compat/qemu-series.h"
 #include "exec/cpu-interrupt.h"
-#include "hw/boards.h"
 #include "hw/core/cpu.h"
 #include "hw/coresight/power-down.h"
 #include "target/arm/hwtrace/hub.h"

@@ -158,7 +158,7 @@ static const VMStateDescription vmstate_replicator = {
     }
 };
 
-static void static_replicator_class_init(ObjectClass *klass, void *data)
+static void static_replicator_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
@@ -167,7 +167,7 @@ static void static_replicator_class_init(ObjectClass *klass, void *data)
     cc->is_enabled = coresight_always_enabled;
 }
 
-static void replicator_class_init(ObjectClass *klass, void *data)
+static void replicator_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

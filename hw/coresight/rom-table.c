@@ -59,7 +59,7 @@ static void rom_table_init(Object *obj)
     };
 }
 
-static void rom_table_class_init(ObjectClass *klass, void *data)
+static void rom_table_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

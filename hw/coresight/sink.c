@@ -21,11 +21,11 @@
 #include "qemu/osdep.h"
 #include "qemu/units.h"
 #include "qapi/error.h"
+#include "compat/qemu-series.h"
 #include "hw/core/cpu.h"
 #include "hw/coresight/atb.h"
 #include "hw/coresight/cpu-hold.h"
 #include "hw/coresight/sink.h"
-#include "hw/irq.h"
 #include "trace.h"
 
 REG32(ITATBMCTR2, 0xed4)
@@ -513,7 +513,7 @@ const VMStateDescription vmstate_coresight_sink = {
     }
 };
 
-static void sink_class_init(ObjectClass *klass, void *data)
+static void sink_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

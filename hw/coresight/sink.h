@@ -8,8 +8,8 @@
 #ifndef HW_CORESIGHT_SINK_H
 #define HW_CORESIGHT_SINK_H
 
+#include "compat/qemu-series.h"
 #include "hw/coresight/component-types.h"
-#include "hw/registerfields.h"
 #include "lib/protocol/formatter.h"
 #include "qemu/notify.h"
 

@@ -16,13 +16,11 @@
 #include "qemu/osdep.h"
 #include "qemu/timer.h"
 #include "qapi/error.h"
+#include "compat/qemu-series.h"
 #include "hw/core/cpu.h"
 #include "hw/coresight/atb.h"
 #include "hw/coresight/component-types.h"
 #include "hw/hwtrace/misuse.h"
-#include "hw/irq.h"
-#include "hw/qdev-properties.h"
-#include "hw/registerfields.h"
 #include "lib/protocol/stp.h"
 #include "trace.h"
 
@@ -634,7 +632,7 @@ static const Property stm_properties[] = {
                        NANOSECONDS_PER_SECOND),
 };
 
-static void stm_class_init(ObjectClass *klass, void *data)
+static void stm_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
     DeviceClass *dc = DEVICE_CLASS(klass);

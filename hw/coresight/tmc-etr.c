@@ -14,11 +14,11 @@
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
 #include "qemu/units.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/catu.h"
 #include "hw/coresight/ctcu.h"
 #include "hw/coresight/tmc.h"
 #include "hw/hwtrace/misuse.h"
-#include "hw/qdev-properties.h"
 
 FIELD(RSZ, WORDS, 0, 31)
 FIELD(AXICTL, PROT, 0, 2)
@@ -256,7 +256,7 @@ static const Property etr_properties[] = {
     DEFINE_PROP_BOOL("scatter-gather", CoreSightETR, has_scatter_gather, true),
 };
 
-static void etr_class_init(ObjectClass *klass, void *data)
+static void etr_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
     CoreSightTMCClass *tc = CORESIGHT_TMC_CLASS(klass);

@@ -12,9 +12,9 @@
 
 #include "qemu/osdep.h"
 #include "qemu/units.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/atb.h"
 #include "hw/coresight/tmc.h"
-#include "hw/qdev-properties.h"
 
 #define TYPE_CORESIGHT_TMC_RAM "coresight-tmc-ram"
 OBJECT_DECLARE_SIMPLE_TYPE(CoreSightTMCRAM, CORESIGHT_TMC_RAM)
@@ -77,7 +77,7 @@ static const Property ram_properties[] = {
     DEFINE_PROP_UINT32("ram-size", CoreSightTMCRAM, ram_size, 64 * KiB),
 };
 
-static void tmc_ram_class_init(ObjectClass *klass, void *data)
+static void tmc_ram_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightTMCClass *tc = CORESIGHT_TMC_CLASS(klass);
     DeviceClass *dc = DEVICE_CLASS(klass);
@@ -110,7 +110,7 @@ static void etf_init(Object *obj)
     id->devtype = 0x32;
 }
 
-static void etf_class_init(ObjectClass *klass, void *data)
+static void etf_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

@@ -470,7 +470,7 @@ const VMStateDescription vmstate_coresight_tmc = {
     }
 };
 
-static void tmc_class_init(ObjectClass *klass, void *data)
+static void tmc_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

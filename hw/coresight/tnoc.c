@@ -136,7 +136,7 @@ static const VMStateDescription vmstate_tnoc = {
     }
 };
 
-static void itnoc_class_init(ObjectClass *klass, void *data)
+static void itnoc_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
@@ -154,7 +154,7 @@ static void itnoc_class_init(ObjectClass *klass, void *data)
                                        &tnoc_parent_phases);
 }
 
-static void tnoc_class_init(ObjectClass *klass, void *data)
+static void tnoc_class_init(ObjectClass *klass, ClassData *data)
 {
     CORESIGHT_COMPONENT_CLASS(klass)->trace_id = tnoc_trace_id;
 }

@@ -149,7 +149,7 @@ static const VMStateDescription vmstate_tpda = {
     }
 };
 
-static void tpda_class_init(ObjectClass *klass, void *data)
+static void tpda_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

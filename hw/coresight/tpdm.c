@@ -134,7 +134,7 @@ static const VMStateDescription vmstate_tpdm = {
     }
 };
 
-static void tpdm_class_init(ObjectClass *klass, void *data)
+static void tpdm_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
@@ -149,7 +149,7 @@ static void tpdm_class_init(ObjectClass *klass, void *data)
                                        &tpdm_parent_phases);
 }
 
-static void static_tpdm_class_init(ObjectClass *klass, void *data)
+static void static_tpdm_class_init(ObjectClass *klass, ClassData *data)
 {
     DEVICE_CLASS(klass)->vmsd = NULL;   /* it has no state */
 }

@@ -15,9 +15,9 @@
 
 #include "qemu/osdep.h"
 #include "qemu/error-report.h"
+#include "compat/qemu-series.h"
 #include "chardev/char-fe.h"
 #include "hw/coresight/sink.h"
-#include "hw/qdev-properties-system.h"
 #include "system/runstate.h"
 
 REG32(SUPPORTED_PORT_SIZES, 0x000)
@@ -249,7 +249,7 @@ static const Property tpiu_properties[] = {
     DEFINE_PROP_CHR("chardev", CoreSightTPIU, chardev),
 };
 
-static void tpiu_class_init(ObjectClass *klass, void *data)
+static void tpiu_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

@@ -14,13 +14,12 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "qemu/main-loop.h"
+#include "compat/qemu-series.h"
 #include "hw/core/cpu.h"
 #include "hw/coresight/atb.h"
 #include "hw/coresight/cpu-hold.h"
 #include "hw/coresight/power-down.h"
 #include "hw/coresight/trace-unit.h"
-#include "hw/irq.h"
-#include "hw/qdev-properties.h"
 #include "system/runstate.h"
 #include "trace.h"
 
@@ -646,7 +645,7 @@ static const Property trace_unit_properties[] = {
     DEFINE_PROP_BOOL("exact-timestamps", TraceUnit, exact_timestamps, false),
 };
 
-static void trace_unit_class_init(ObjectClass *klass, void *data)
+static void trace_unit_class_init(ObjectClass *klass, ClassData *data)
 {
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 

@@ -18,11 +18,9 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "qemu/units.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/trace-unit.h"
 #include "hw/hwtrace/misuse.h"
-#include "hw/irq.h"
-#include "hw/qdev-properties.h"
-#include "hw/registerfields.h"
 #include "trace.h"
 
 FIELD(TRBLIMITR, E, 0, 1)
@@ -520,7 +518,7 @@ static const Property trbe_properties[] = {
     DEFINE_PROP_UINT8("alignment", TRBEState, alignment, 0),
 };
 
-static void trbe_class_init(ObjectClass *klass, void *data)
+static void trbe_class_init(ObjectClass *klass, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);

@@ -6,7 +6,7 @@
 
 #include "qemu/osdep.h"
 #include "qapi/qapi-commands-coresight.h"
-#include "hw/qdev-properties.h"
+#include "compat/qemu-series.h"
 
 #define TYPE_TRACE_FAULT "trace-fault"
 OBJECT_DECLARE_SIMPLE_TYPE(TraceFaultDevice, TRACE_FAULT)
@@ -36,7 +36,7 @@ static const Property fault_device_properties[] = {
     DEFINE_PROP_UINT32("polls", TraceFaultDevice, options.polls, 0),
 };
 
-static void fault_device_class_init(ObjectClass *klass, void *data)
+static void fault_device_class_init(ObjectClass *klass, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
 

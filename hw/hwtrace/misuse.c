@@ -11,12 +11,12 @@
 #include "qapi/clone-visitor.h"
 #include "qapi/qapi-commands-coresight.h"
 #include "qapi/qapi-visit-coresight.h"
+#include "compat/qemu-series.h"
 #include "chardev/char-fe.h"
 #include "exec/target_page.h"
 #include "exec/translation-block.h"
 #include "hw/core/cpu.h"
 #include "hw/hwtrace/misuse.h"
-#include "hw/qdev-properties-system.h"
 
 /* For each rule, so that one noisy mistake cannot hide another kind. */
 #define MAX_PLACES 64
@@ -189,7 +189,7 @@ static const Property misuse_log_properties[] = {
     DEFINE_PROP_CHR("chardev", CoreSightMisuseLog, chardev),
 };
 
-static void misuse_log_class_init(ObjectClass *klass, void *data)
+static void misuse_log_class_init(ObjectClass *klass, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
 

@@ -15,6 +15,7 @@
 #include "qemu/osdep.h"
 #include "qemu/main-loop.h"
 #include "qemu/timer.h"
+#include "compat/qemu-series.h"
 #include "hw/hwtrace/misuse.h"
 #include "hw/ppc/pnv_chip.h"
 #include "hw/ppc/pnv_xscom.h"
@@ -244,7 +245,7 @@ static const VMStateDescription vmstate_imc_core = {
     .unmigratable = true,
 };
 
-static void imc_core_class_init(ObjectClass *oc, void *data)
+static void imc_core_class_init(ObjectClass *oc, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(oc);
     ResettableClass *rc = RESETTABLE_CLASS(oc);

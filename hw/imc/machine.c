@@ -9,7 +9,7 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "qemu/datadir.h"
-#include "exec/address-spaces.h"
+#include "compat/qemu-series.h"
 #include "hw/hwtrace/default.h"
 #include "hw/hwtrace/determinism.h"
 #include "system/reset.h"

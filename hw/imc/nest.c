@@ -17,6 +17,7 @@
 #include "qemu/osdep.h"
 #include "qemu/log.h"
 #include "qemu/timer.h"
+#include "compat/qemu-series.h"
 #include "hw/ppc/pnv_chip.h"
 #include "nest.h"
 #include "trace.h"
@@ -213,7 +214,7 @@ static void imc_nest_reset_hold(Object *obj, ResetType type)
     s->since_ns = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
 }
 
-static void imc_nest_class_init(ObjectClass *oc, void *data)
+static void imc_nest_class_init(ObjectClass *oc, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(oc);
 

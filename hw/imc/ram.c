@@ -6,7 +6,7 @@
 
 #include "qemu/osdep.h"
 #include "qemu/log.h"
-#include "exec/address-spaces.h"
+#include "compat/qemu-series.h"
 #include "ram.h"
 
 uint64_t *imc_ram_map(MemoryRegionCache *cache, hwaddr addr, hwaddr size,

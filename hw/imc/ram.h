@@ -10,7 +10,7 @@
 #ifndef HW_IMC_RAM_H
 #define HW_IMC_RAM_H
 
-#include "exec/memory.h"
+#include "compat/qemu-series.h"
 
 /*
  * Returns a host pointer to @size bytes at @addr, for imc_ram_unmap() to

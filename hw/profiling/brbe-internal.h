@@ -7,8 +7,8 @@
 #ifndef HW_PROFILING_BRBE_INTERNAL_H
 #define HW_PROFILING_BRBE_INTERNAL_H
 
+#include "compat/qemu-series.h"
 #include "hw/profiling/brbe.h"
-#include "hw/sysbus.h"
 #include "target/arm/hwtrace/profile.h"
 
 FIELD(BRBCR, E0BRE, 0, 1)

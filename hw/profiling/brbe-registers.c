@@ -37,7 +37,7 @@ static BRBERegister brbe_register(CPUARMState *env, const ARMCPRegInfo *ri)
 
 static uint64_t brbe_read(CPUARMState *env, const ARMCPRegInfo *ri)
 {
-    BRBEState *s = ri->opaque;
+    BRBEState *s = arm_profile_recorder(env);
 
     return s->regs[brbe_register(env, ri)];
 }
@@ -49,7 +49,7 @@ static unsigned brbe_bank(BRBEState *s)
 
 static void brbe_write(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 {
-    BRBEState *s = ri->opaque;
+    BRBEState *s = arm_profile_recorder(env);
     BRBERegister reg = brbe_register(env, ri);
 
     if (!(env->hwtrace.unsynchronized & ARM_PROFILE_BANK_WRITE)) {
@@ -61,14 +61,14 @@ static void brbe_write(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 
 static uint64_t brbe_read_id(CPUARMState *env, const ARMCPRegInfo *ri)
 {
-    BRBEState *s = ri->opaque;
+    BRBEState *s = arm_profile_recorder(env);
 
     return BRBIDR0_20_BIT_CYCLES | s->depth;
 }
 
 static unsigned brbe_visible_bank(CPUARMState *env, const ARMCPRegInfo *ri)
 {
-    BRBEState *s = ri->opaque;
+    BRBEState *s = arm_profile_recorder(env);
 
     if ((env->hwtrace.unsynchronized & ARM_PROFILE_BANK_WRITE) &&
         s->old_bank != brbe_bank(s)) {
@@ -82,7 +82,7 @@ static unsigned brbe_visible_bank(CPUARMState *env, const ARMCPRegInfo *ri)
 
 static uint64_t brbe_read_record(CPUARMState *env, const ARMCPRegInfo *ri)
 {
-    BRBEState *s = ri->opaque;
+    BRBEState *s = arm_profile_recorder(env);
     unsigned age = brbe_visible_bank(env, ri) * BANK_RECORDS +
                    (ri->opc2 >> 2 << 4 | ri->crm);
     const BRBERecord *record =
@@ -95,7 +95,7 @@ static uint64_t brbe_read_record(CPUARMState *env, const ARMCPRegInfo *ri)
 static void brbe_invalidate(CPUARMState *env, const ARMCPRegInfo *ri,
                             uint64_t unused)
 {
-    BRBEState *s = ri->opaque;
+    BRBEState *s = arm_profile_recorder(env);
 
     s->valid = 0;
 }
@@ -103,7 +103,7 @@ static void brbe_invalidate(CPUARMState *env, const ARMCPRegInfo *ri,
 static void brbe_inject(CPUARMState *env, const ARMCPRegInfo *ri,
                         uint64_t unused)
 {
-    BRBEState *s = ri->opaque;
+    BRBEState *s = arm_profile_recorder(env);
     uint64_t info = s->regs[BRBINFINJ_EL1];
     bool has_source = FIELD_EX64(info, BRBINF, HAS_SOURCE);
     bool has_target = FIELD_EX64(info, BRBINF, HAS_TARGET);
@@ -178,7 +178,7 @@ static void brbe_define_record(BRBEState *s, unsigned number)
             .readfn = brbe_read_record,
         };
 
-        define_one_arm_cp_reg_with_opaque(s->client.cpu, &info, s);
+        define_one_arm_cp_reg(s->client.cpu, &info);
     }
 }
 
@@ -188,8 +188,7 @@ void brbe_define_registers(ARMHubClient *client)
 
     for (int i = 0; i < ARRAY_SIZE(brbe_registers); i++) {
         if (arm_has_register_name(client->cpu, brbe_registers[i].opc1)) {
-            define_one_arm_cp_reg_with_opaque(client->cpu, &brbe_registers[i],
-                                              s);
+            define_one_arm_cp_reg(client->cpu, &brbe_registers[i]);
         }
     }
     for (unsigned i = 0; i < BANK_RECORDS; i++) {

@@ -12,7 +12,7 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
-#include "hw/qdev-properties.h"
+#include "compat/qemu-series.h"
 #include "migration/vmstate.h"
 #include "brbe-internal.h"
 #include "target/arm/internals.h"
@@ -221,7 +221,7 @@ static const ARMRecorderOps brbe_recorder_ops = {
 
 static void brbe_finalize_features(ARMHubClient *client)
 {
-    uint64_t *dfr0 = &client->cpu->isar.id_aa64dfr0;
+    uint64_t *dfr0 = &ARM_ID_AA64DFR0(&client->cpu->isar);
 
     *dfr0 = FIELD_DP64(*dfr0, ID_AA64DFR0, BRBE, 1);
 }
@@ -335,7 +335,7 @@ static const Property brbe_properties[] = {
     DEFINE_PROP_UINT8("records", BRBEState, depth, 32),
 };
 
-static void brbe_class_init(ObjectClass *klass, void *data)
+static void brbe_class_init(ObjectClass *klass, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
 

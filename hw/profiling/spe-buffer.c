@@ -10,8 +10,8 @@
 
 #include "qemu/osdep.h"
 #include "qemu/main-loop.h"
+#include "compat/qemu-series.h"
 #include "hw/hwtrace/misuse.h"
-#include "hw/irq.h"
 #include "spe-internal.h"
 
 enum { FM_DISCARD = 2 };

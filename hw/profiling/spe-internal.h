@@ -9,10 +9,10 @@
 #ifndef HW_PROFILING_SPE_INTERNAL_H
 #define HW_PROFILING_SPE_INTERNAL_H
 
+#include "compat/qemu-series.h"
 #include "qemu/units.h"
 #include "hw/hwtrace/fault.h"
 #include "hw/profiling/spe.h"
-#include "hw/sysbus.h"
 #include "lib/protocol/spe-record.h"
 #include "target/arm/hwtrace/buffer-owner.h"
 #include "target/arm/hwtrace/profile.h"

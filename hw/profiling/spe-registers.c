@@ -69,7 +69,7 @@ static uint64_t spe_writable(SPEState *s, SPERegister reg)
  */
 static uint64_t spe_read_sampling(CPUARMState *env, const ARMCPRegInfo *ri)
 {
-    SPEState *s = ri->opaque;
+    SPEState *s = arm_profile_sampler(env);
     SPERegister reg = spe_sampling_register(env, ri);
 
     if (reg == PMSEVFR_EL1 || reg == PMSNEVFR_EL1) {
@@ -81,7 +81,7 @@ static uint64_t spe_read_sampling(CPUARMState *env, const ARMCPRegInfo *ri)
 static void spe_write_sampling(CPUARMState *env, const ARMCPRegInfo *ri,
                                uint64_t value)
 {
-    SPEState *s = ri->opaque;
+    SPEState *s = arm_profile_sampler(env);
     SPERegister reg = spe_sampling_register(env, ri);
 
     s->regs[reg] = value & spe_writable(s, reg);
@@ -89,7 +89,7 @@ static void spe_write_sampling(CPUARMState *env, const ARMCPRegInfo *ri,
 
 static uint64_t spe_read_sampling_id(CPUARMState *env, const ARMCPRegInfo *ri)
 {
-    SPEState *s = ri->opaque;
+    SPEState *s = arm_profile_sampler(env);
     uint64_t id = R_PMSIDR_FILTERS_MASK | R_PMSIDR_ARCHINST_MASK;
 
     id = FIELD_DP64(id, PMSIDR, FNE, s->version >= SPE_V1P2);
@@ -118,19 +118,21 @@ static CPAccessResult spe_access_sampling(CPUARMState *env,
 
 static uint64_t spe_read_buffer(CPUARMState *env, const ARMCPRegInfo *ri)
 {
-    return spe_buffer_read(ri->opaque, buffer_registers[ri->opc2], ri->name);
+    return spe_buffer_read(arm_profile_sampler(env), buffer_registers[ri->opc2],
+                           ri->name);
 }
 
 static void spe_write_buffer(CPUARMState *env, const ARMCPRegInfo *ri,
                              uint64_t value)
 {
-    spe_buffer_write(ri->opaque, buffer_registers[ri->opc2], ri->name, value);
+    spe_buffer_write(arm_profile_sampler(env), buffer_registers[ri->opc2],
+                     ri->name, value);
 }
 
 /* The CPU's own table walker updates the access and dirty flags. */
 static uint64_t spe_read_buffer_id(CPUARMState *env, const ARMCPRegInfo *ri)
 {
-    SPEState *s = ri->opaque;
+    SPEState *s = arm_profile_sampler(env);
 
     return R_PMBIDR_F_MASK | s->alignment |
            (arm_buffer_is_foreign(env, ARM_PROFILING_BUFFER) ? R_PMBIDR_P_MASK :
@@ -198,9 +200,8 @@ void spe_define_registers(ARMHubClient *client)
 
         if (arm_has_register_name(client->cpu, ri->opc1) &&
             (s->version >= SPE_V1P2 || strcmp(ri->name, "PMSNEVFR_EL1"))) {
-            define_one_arm_cp_reg_with_opaque(client->cpu, ri, s);
+            define_one_arm_cp_reg(client->cpu, ri);
         }
     }
-    arm_hub_allow_older_machines(client, "ID_AA64DFR0_EL1",
-                                 R_ID_AA64DFR0_PMSVER_MASK);
+    arm_hub_allow_older_machines(client, true, R_ID_AA64DFR0_PMSVER_MASK);
 }

@@ -13,8 +13,7 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
-#include "hw/irq.h"
-#include "hw/qdev-properties.h"
+#include "compat/qemu-series.h"
 #include "migration/vmstate.h"
 #include "spe-internal.h"
 #include "target/arm/internals.h"
@@ -245,7 +244,7 @@ static const ARMSamplerOps spe_sampler_ops = {
 static void spe_finalize_features(ARMHubClient *client)
 {
     SPEState *s = container_of(client, SPEState, client);
-    uint64_t *dfr0 = &client->cpu->isar.id_aa64dfr0;
+    uint64_t *dfr0 = &ARM_ID_AA64DFR0(&client->cpu->isar);
 
     *dfr0 = FIELD_DP64(*dfr0, ID_AA64DFR0, PMSVER, s->version);
 }
@@ -284,7 +283,7 @@ static unsigned spe_version(ARMCPU *cpu)
     if (!arm_feature(&cpu->env, ARM_FEATURE_AARCH64)) {
         return 0;
     }
-    return FIELD_EX64(cpu->isar.id_aa64dfr0, ID_AA64DFR0, PMSVER) ?:
+    return FIELD_EX64(ARM_ID_AA64DFR0(&cpu->isar), ID_AA64DFR0, PMSVER) ?:
            cpu_isar_feature(aa64_fgt, cpu) ? SPE_V1P2 : 0;
 }
 
@@ -352,7 +351,7 @@ static const Property spe_properties[] = {
     DEFINE_PROP_UINT8("alignment", SPEState, alignment, 6),
 };
 
-static void spe_class_init(ObjectClass *klass, void *data)
+static void spe_class_init(ObjectClass *klass, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
 

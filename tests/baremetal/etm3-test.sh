@@ -7,6 +7,8 @@
 # shellcheck source=tests/baremetal/arm.sh
 . "$top/tests/baremetal/arm.sh"
 
+relay CP14 run_arm tc2 a32/cp14 -M "coresight-topology=$build/tests/boards/tc2-cp14.dtb"
+
 # The ETB on tc2 is too small for these, so they use generated boards.
 for unit in PTM:cortex-a15 ETMv3.5:cortex-a7; do
     machine=(-M "coresight=on,highmem=off" -cpu "${unit#*:}")

@@ -26,6 +26,8 @@ $(call recording-program,a64,stm)
 $(call baremetal-program,a64,inputs,tests/baremetal/inputs.c)
 $(call baremetal-program,a64,trigger,tests/baremetal/trigger.c \
 	tests/exact/workload/branches-a64.S)
+$(call baremetal-program,a64,cti-interrupt,tests/baremetal/cti-interrupt.c)
+$(call baremetal-program,a32,cp14,tests/baremetal/cp14.c)
 $(call baremetal-program,a64,pc-sample,tests/baremetal/pc-sample.c)
 $(call baremetal-program,a64,scan,tests/baremetal/scan.c)
 $(call baremetal-program,a32,scan,tests/baremetal/scan.c)

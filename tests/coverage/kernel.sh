@@ -1,15 +1,31 @@
 #!/usr/bin/env bash
-# usage: kernel.sh BOARD [latest|debug]
+# usage: kernel.sh BOARD|--source [latest|debug]
 # Build a small kernel for a board, from Debian's source and "tracebed kconfig",
 # with gcov on the trace drivers, and print the path of its tree. JOBS is the
 # number of compilers to run at once. The latest is an EFI zboot image, and
 # "make bindeb-pkg" leaves its package beside the tree. "debug" is the latest too,
 # with KASAN and lockdep. With COPY set to a copy of the tree, that is brought up
-# to date instead; a source file in it is used in place of Debian's.
+# to date instead; a source file in it is used in place of Debian's. --source
+# builds nothing, and prints the path of Debian's source.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=scripts/debian.sh
 . "$(dirname "$0")/../../scripts/debian.sh"
+
+suite=trixie version=6.12
+[ -z "${2-}" ] || suite=$latest_suite version=$(latest_version)
+source=$cache/linux-$version
+
+unpack_source() {
+    use_debian "$suite" "$(dpkg --print-architecture)"
+    unpack_linux_source "$version" "$1"
+}
+
+if [ "$1" = --source ]; then
+    cached "linux-$version" unpack_source
+    echo "$source"
+    exit
+fi
 
 board=$1
 guest=$("$build/bin/tracebed" boards | awk -v name="$board" '$1 == name { print $2 }')
@@ -24,9 +40,7 @@ arm64) goals=(Image modules) ;;
 armhf) goals=(zImage modules) ;;
 ppc64el) goals=(vmlinux modules) configs+=("$top/tests/coverage/power.config") ;;
 esac
-suite=trixie version=6.12
 tree=$cache/linux-$version-$guest
-[ -z "${2-}" ] || suite=$latest_suite version=$(latest_version)
 if [ "${2-}" = debug ]; then
     tree=$cache/linux-$version-$guest-debug
     configs+=("$top/tests/latest/debug.config")

@@ -258,6 +258,17 @@ void start_target(const Target *t, uint64_t c)
     } else if (is(t, "stm")) {
         order_write(t, 0xe00, UINT32_MAX);                      /* SPER */
         order_write(t, 0xe80, choose(&c, 23) | 1);              /* TCSR */
+        order_write(t, 0xd00, choose(&c, 2));                   /* HEER */
+        order_write(t, 0xd20, choose(&c, 2));                   /* HETER */
+        order_write(t, 0xd64, choose(&c, 8) | 1);               /* HEMCR */
+    } else if (is(t, "tpdm")) {
+        order_write(t, ITCTRL, 1);
+        order_write(t, 0xef0, c);                               /* ITATBCNTRL */
+    } else if (is(t, "tpda")) {
+        order_write(t, 0x000, choose(&c, 13));                  /* CR */
+        order_write(t, 0x004, 1);                               /* P0_CR */
+    } else if (is(t, "tnoc")) {
+        order_write(t, 0x008, 1);                               /* CTRL */
     } else if (is(t, "funnel")) {
         order_write(t, 0x000, 0xff);                            /* CTRL */
     } else if (is(t, "etf")) {

@@ -5,7 +5,7 @@
  */
 
 #include "qemu/osdep.h"
-#include "hw/boards.h"
+#include "compat/qemu-series.h"
 #include "hw/core/cpu.h"
 #include "devices.h"
 #include "libfuzzer.h"

@@ -9,8 +9,7 @@
  */
 
 #include "qemu/osdep.h"
-#include "exec/address-spaces.h"
-#include "hw/boards.h"
+#include "compat/qemu-series.h"
 #include "hw/core/cpu.h"
 #include "migration/vmstate.h"
 #include "qemu/error-report.h"

@@ -7,8 +7,8 @@
 #ifndef TESTS_FUZZ_DEVICES_H
 #define TESTS_FUZZ_DEVICES_H
 
+#include "compat/qemu-series.h"
 #include "exec/hwaddr.h"
-#include "hw/qdev-core.h"
 #include "qemu/units.h"
 #include "orders.h"
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The newest Linux, built from "tracebed kconfig" into a zstd zboot image and
-# packaged by "make bindeb-pkg"; and the test for which Debian's lacks a module.
+# packaged by "make bindeb-pkg"; and the tests for which Debian's lacks a module.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=tests/latest/main-job.sh
@@ -15,7 +15,7 @@ dpkg-deb -x "$package" unpacked
 check "the package's kernel is a zstd zboot image" \
     equal "$(head -c 32 unpacked/boot/vmlinuz-* | grep -aoE 'zimg|zstd' | xargs)" \
     'zimg zstd'
-tracebed test --kernel "$package" syscfg > results 2> warnings
+tracebed test --kernel "$package" syscfg qualcomm > results 2> warnings
 check "the tests pass on the package" passed_all results
 check "it has every option of the fragment" cmp /dev/null warnings
 

@@ -7,7 +7,7 @@ LATEST_TESTS := $(addprefix tests/latest/,checkers-arm64-test.sh \
 	perf-tests-n2.sh checkers-ppc64el-test.sh own-kernel-test.sh \
 	packages-test.sh suite-arm64-test.sh perf-tests-juno.sh \
 	acpi-boards-test.sh acpi-exact-test.sh profiling-test.sh \
-	suite-ppc64el-test.sh boards-test.sh suite-armhf-test.sh)
+	suite-ppc64el-test.sh boards-test.sh vendor-test.sh suite-armhf-test.sh)
 
 .PHONY: check-latest
 check-latest: check-needs

@@ -42,8 +42,8 @@ check "a file that is no kernel" refused "'plain' is not an arm64 kernel" \
     run --kernel plain true
 check "a kernel for another board" refused ".* is not a 32-bit Arm kernel" \
     run --board tc2 --kernel "$kernel" true
-for value in 0 -1 65 2x ''; do
-    check "--cpus '$value'" refused "--cpus takes a whole number from 1 to 64" \
+for value in 0 -1 513 2x ''; do
+    check "--cpus '$value'" refused "--cpus takes a whole number from 1 to 512" \
         run --cpus "$value" true
 done
 check "a bad timeout" refused "--timeout takes" run --timeout 1.5 true

@@ -25,4 +25,5 @@ TESTS += tests/linux/triggers.sh
 SLOW_TESTS += $(addprefix tests/linux/,faults.sh every-fault.sh strict.sh known.sh reboots.sh \
 	panic.sh sysfs-juno.sh sysfs-n2.sh sysfs-tc2.sh hotplug-n2.sh \
 	power.sh clocks.sh corners.sh errata.sh leftovers-test.sh leftovers-tc2-test.sh \
-	soak.sh cold-cache.sh exact-n1-test.sh exact-n2-test.sh exact-tc2-test.sh)
+	soak.sh cold-cache.sh exact-n1-test.sh exact-n2-test.sh exact-tc2-test.sh \
+	many-cpus.sh)

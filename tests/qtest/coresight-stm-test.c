@@ -7,6 +7,11 @@
 #include "qemu/osdep.h"
 #include "coresight-util.h"
 
+#define STMHEER         0xd00
+#define STMHETER        0xd20
+#define STMHEMCR        0xd64
+#define STMHEMASTR      0xdf4
+#define STMHEFEAT1R     0xdf8
 #define STMSPTER        0xe20
 #define STMSPSCR        0xe60
 #define STMSPTRIGCSR    0xe70
@@ -21,6 +26,21 @@
 #define REARM           BIT(2)
 #define ATB_ON_MATCH    BIT(3)
 #define ATB_ON_DIRECT   BIT(4)
+
+#define EVENTS_ON           BIT(0)
+#define EVENT_SINGLE_SHOT   BIT(4)
+#define EVENT_HAS_FIRED     BIT(5)
+#define EVENT_REARM         BIT(6)
+#define EVENT_ATB_TRIGGER   BIT(7)
+
+/* STM_CTI's registers, and how the board wires it */
+#define CTI_CONTROL         0x000
+#define CTI_APPPULSE        0x01c
+#define CTI_INEN(n)         (0x020 + 4 * (n))
+#define CTI_OUTEN(n)        (0x0a0 + 4 * (n))
+#define IN_SYNC             2
+#define IN_EVENT_TRIGGER    3
+#define OUT_EVENT(n)        (6 + (n))
 
 #define PORT_DATA_MARKED_TS 0x00
 #define PORT_DATA_MARKED    0x08
@@ -230,6 +250,71 @@ static void test_match_trigger(void)
     finish(2 + 1 + 1 + 2);
 }
 
+/* Channel n raises hardware event n. */
+static void start_events(uint32_t enabled, uint32_t hemcr)
+{
+    start(0);
+    writel(STM_CTI + CTI_CONTROL, 1);
+    writel(STM_CTI + CTI_OUTEN(OUT_EVENT(0)), BIT(0));
+    writel(STM_CTI + CTI_OUTEN(OUT_EVENT(1)), BIT(1));
+    writel(STM0 + STMHEER, enabled);
+    writel(STM0 + STMHEMCR, hemcr);
+}
+
+static void raise_event(unsigned event)
+{
+    writel(STM_CTI + CTI_APPPULSE, BIT(event));
+}
+
+static void test_events(void)
+{
+    start_events(BIT(1), 0);
+    assert_reg(STM0 + STMHEMASTR, 128);
+    g_assert_cmpuint(extract32(readl(STM0 + STMHEFEAT1R), 15, 9), ==, 32);
+    raise_event(1);
+    writel(STM0 + STMHEMCR, EVENTS_ON);
+    raise_event(0);
+    raise_event(1);
+    expect("180 f801");
+    migrate_board();
+    writeb(port(0, PORT_DATA), 0x12);
+    expect("140 412");
+    raise_event(1);
+    expect("180 f801");
+    finish(0);
+}
+
+static void test_event_trigger(void)
+{
+    uint32_t single = EVENTS_ON | EVENT_ATB_TRIGGER | EVENT_SINGLE_SHOT;
+
+    start_events(BIT(0) | BIT(1), single);
+    writel(STM0 + STMHETER, BIT(1));
+    raise_event(0);
+    expect("180 f800");
+    assert_reg(STM0 + STMHEMCR, single);
+    for (int i = 0; i < 4; i++) {
+        raise_event(1);
+        expect("f801");
+        assert_reg(STM0 + STMHEMCR, single | EVENT_HAS_FIRED);
+        writel(STM0 + STMHEMCR, single | (i == 1 ? EVENT_REARM : 0));
+    }
+    finish(2);
+}
+
+/* The sync raises an event, which waits for the message and raises itself. */
+static void test_event_feedback(void)
+{
+    start_events(BIT(0), EVENTS_ON);
+    writel(STM0 + STMHETER, BIT(0));
+    writel(STM_CTI + CTI_INEN(IN_SYNC), BIT(0));
+    writel(STM_CTI + CTI_INEN(IN_EVENT_TRIGGER), BIT(0));
+    writeb(port(0, PORT_DATA), 0x12);
+    expect("140 412");
+    expect("180 f800");
+    finish(0);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -241,5 +326,8 @@ int main(int argc, char **argv)
     add_board_test("stm/sync-power", test_sync_power);
     add_board_test("stm/direct-trigger", test_direct_trigger);
     add_board_test("stm/match-trigger", test_match_trigger);
+    add_board_test("stm/events", test_events);
+    add_board_test("stm/event-trigger", test_event_trigger);
+    add_board_test("stm/event-feedback", test_event_feedback);
     return g_test_run();
 }

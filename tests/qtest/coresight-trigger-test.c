@@ -28,7 +28,7 @@
 #define TPIU_TRIGGERED          BIT(16)
 #define TPIU_COUNTING           BIT(17)
 
-/* How the board wires the CTIs. Nothing is on STM_CTI's outputs. */
+/* How the board wires the CTIs. Nothing is on STM_CTI's first six outputs. */
 enum { IN_STM_MATCH, IN_STM_SOFTWARE, IN_STM_SYNC };
 enum {
     IN_ETB_FULL, IN_ETB_STOPPED, IN_ETB_FLUSHED,

@@ -15,6 +15,7 @@
 /* After a wrap: the frames before the first ID, and the last flush's two. */
 #define UNREADABLE_FRAMES (7 + 2)
 
+static const char *board = "components";
 static char *scratch;
 static size_t log_checked;
 static GByteArray *sent[2];
@@ -62,6 +63,21 @@ void assert_misuse(const char *expected)
     g_assert_cmpstr(text->str, ==, expected);
 }
 
+int64_t bytes_passed(const char *name)
+{
+    g_autoptr(QDict) reply = qmp("{ 'execute': 'query-coresight' }");
+    const QListEntry *entry;
+
+    QLIST_FOREACH_ENTRY(qdict_get_qlist(reply, "return"), entry) {
+        QDict *info = qobject_to(QDict, entry->value);
+
+        if (g_str_equal(qdict_get_str(info, "name"), name)) {
+            return qdict_get_int(info, "bytes-passed");
+        }
+    }
+    g_error("there is no component %s", name);
+}
+
 int count_polls(uint64_t address, uint32_t mask, uint32_t value)
 {
     int polls = 0;
@@ -72,6 +88,11 @@ int count_polls(uint64_t address, uint32_t mask, uint32_t value)
     return polls;
 }
 
+void use_board(const char *name)
+{
+    board = name;
+}
+
 static void start_board(const char *options)
 {
     g_autofree char *bin = g_path_get_dirname(getenv("QTEST_QEMU_BINARY"));
@@ -79,9 +100,10 @@ static void start_board(const char *options)
 
     log_checked = 0;
     global_qtest = qtest_initf("-M virt,coresight-topology="
-                               "'%s/../tests/boards/components.dtb' "
+                               "'%s/../tests/boards/%s.dtb' "
                                "-cpu cortex-a57 -smp 2 -m 32 -nodefaults "
-                               "-d guest_errors -D '%s' %s", bin, log, options);
+                               "-d guest_errors -D '%s' %s", bin, board, log,
+                               options);
 }
 
 static void stop_board(void)

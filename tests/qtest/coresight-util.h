@@ -125,6 +125,9 @@ enum { SG_LAST = 1, SG_NORMAL, SG_LINK };
  */
 void add_board_test(const char *name, void (*test)(void));
 
+/* Run the tests on another of tests/boards. */
+void use_board(const char *name);
+
 /* Replace the machine with one that has more options. */
 void restart_board(const char *options);
 void reset_board(void);
@@ -136,6 +139,9 @@ void assert_guest_error(const char *text);
 
 /* The reports so far are these, each as "DEVICE RULE REGISTER xCOUNT;". */
 void assert_misuse(const char *expected);
+
+/* What query-coresight says of the component @name. */
+int64_t bytes_passed(const char *name);
 
 /* How many reads find the bits of @mask different from @value. */
 int count_polls(uint64_t address, uint32_t mask, uint32_t value);

@@ -9,6 +9,8 @@ tracebed_qtests = {
   'coresight-fault': ['coresight-util.c'],
   'coresight-link': ['coresight-util.c'],
   'coresight-misuse': ['coresight-util.c'],
+  'coresight-qualcomm': ['coresight-util.c'],
+  'coresight-ring': ['coresight-util.c'],
   'coresight-slow': ['coresight-util.c'],
   'coresight-stm': ['coresight-util.c'],
   'coresight-trace-unit': ['coresight-util.c'],

@@ -79,6 +79,7 @@ round_trip() {
     local cpus type
     read -r cpus type < <(tracebed topology "$1" |
         sed -nE 's/^([0-9]+) x ([^,]+),.*/\1 \2/p')
-    start_qemu "$1" "$type" "$cpus" && bindings "$1" > board.graph && test -s board.graph &&
+    start_qemu "$1" "$type" "$cpus" gic-version=3 && bindings "$1" > board.graph &&
+        test -s board.graph &&
         bindings guest.dtb | diff board.graph -
 }

@@ -46,6 +46,8 @@ check "an overlay" command_refuses "the device tree is an overlay" overlay.dtbo
 
 check "a cycle" refused "/one: is part of a cycle" \
     "$(etm 0 a)" "$(funnel one a c b)" "$(funnel two b c)"
+check "one behind a link that has registers" refused "/one: is part of a cycle" \
+    "$(node f@20000000 funnel "$(ports out a)")" "$(funnel one a c b)" "$(funnel two b c)"
 check "a link from a node to itself" refused "/one: is part of a cycle" \
     "$(funnel one a a)"
 
@@ -74,6 +76,9 @@ check "an output to an output" refused "/f/out-ports/.* are both outputs" \
     "$(node f static-funnel "$(output_to '&a_out')")" "$(etm 0 a)" "$(etr a)"
 check "trace into a CATU" refused "/etm@22000000: cannot feed /catu@20000000" \
     "$(etm 0 a)" "$(node catu@20000000 catu "$(ports in a)")"
+
+check "trace into a CTCU" refused "/etm@22000000: cannot feed /ctcu@20000000" \
+    "$(etm 0 a)" "$(node ctcu@20000000 qcom,sa8775p-ctcu "$(ports in a)")"
 
 check "no CPU" refused "/etm@22000000: missing CPU" "$(node etm@22000000 etm4x)"
 check "a CPU that does not exist" refused "/etm@22000000: missing CPU" \
@@ -221,7 +226,7 @@ check "a path of 64" accepted "$(chain 64)"
 check "a path of 65" refused "/etm@22000000: starts a path of more than 64" \
     "$(chain 65)"
 check "64 paths" accepted "$(diamonds 6)"
-check "128 paths" refused "/r0: its trace splits into more than 64" "$(diamonds 7)"
+check "128 paths" refused "/etm@22000000: its trace splits into more than 64" "$(diamonds 7)"
 printf '/dts-v1/;\n/ { a = /incbin/("/dev/zero"); };\n' > endless.dts
 check "a source that includes an endless file" command_refuses "dtc " endless.dts
 printf '/dts-v1/;\n#include "/dev/zero"\n' > endless.dts

@@ -117,6 +117,30 @@ check "a TMC's kind comes from the override, its ID, its ports or its name" \
 20004000.catu: catu
 EOF
 
+check "only the last is called a guess" equal "$(< err)" \
+    'tracebed: /tmc@20007000: the kind "etr" is a guess; qemu,kind settles it'
+
+check "or from its label, or its place" gives 'iommu { #iommu-cells = <1>; };' \
+    "$(node tmc@20000000 tmc 'label = "SWAO ETF";')" "main_etb0: $(node tmc@20001000 tmc)" \
+    "$(node tmc@20002000 tmc 'label = "metrics"; iommus = <1>;' "$(ports in a)")" \
+    "$(node tmc@20003000 tmc "$(ports in b)")" \
+    "$(node f static-funnel "$(ports out a)")" "$(node g static-funnel "$(ports out b)")" <<'EOF'
+f: static-funnel
+  output 0 -> 20002000.tmc input 0
+g: static-funnel
+  output 0 -> 20003000.tmc input 0
+20000000.tmc: etf
+20001000.tmc: etb
+20002000.tmc: etr
+20003000.tmc: etf
+EOF
+check "where the place is all, that is a guess" equal "$(cut -d: -f2 err)" ' /tmc@20003000'
+
+check "a PrimeCell with a CPU and an output is an ETMv4" has "22000000.etm: etm4 of CPU 1" \
+    "$(node etm@22000000 arm,primecell 'cpu = <&cpu1>;' "$(ports out a)")" "$(etr a)"
+check "a board needs no trace unit" has "20000000.tpdm: tpdm, pid 0x1f0e04" "$(etr a)" \
+    "$(node tpdm@20000000 qcom,coresight-tpdm 'qcom,cmb-element-bits = <8>;' "$(ports out a)")"
+
 etm3=$(node etm@22000000 etm3x 'cpu = <&cpu0>;')
 cpu=arm,cortex-a9 check "a Cortex-A9 has a PTM" has ".*: ptm of CPU 0" "$etm3"
 check "and a Cortex-A15 stands in for it" contains out "^2 x cortex-a15, 32-bit$"
@@ -134,21 +158,21 @@ root='qemu,cpu-type = "max"; qemu,virtualization;' \
     check "the board may choose" has "2 x max, 64-bit, with EL2" "$(etm 0 a)" "$(etr a)"
 
 check "the graph works around nodes that have no model" gives \
-    "$(etm 0 a)" "$(node tpdm@21000000 qcom,coresight-tpdm "$(ports out b)")" \
-    "$(node tpda@21001000 qcom,coresight-tpda "$(ports in a:23 b:9) $(ports out c)")" \
+    "$(etm 0 a)" "$(node tap@21000000 acme,coresight-tap "$(ports out b)")" \
+    "$(node mux@21001000 acme,coresight-mux "$(ports in a:23 b:9) $(ports out c)")" \
     "$(node replicator static-replicator "$(ports in c) $(ports out d e)")" \
     "$(node usb acme,usb "$(ports in d)")" "$(etr e)" <<'EOF'
 22000000.etm: etm4 of CPU 0
-  output 0 -> tpda input 0
-tpda: static-funnel
+  output 0 -> mux input 0
+mux: static-funnel
   output 0 -> replicator input 0
 replicator: static-replicator
   output 1 -> 20070000.etr input 0
 20070000.etr: etr
 EOF
 check "and each of them is named once" diff - err <<'EOF'
-tracebed: /tpdm@21000000: left out, as there is no model of qcom,coresight-tpdm
-tracebed: /tpda@21001000: left out, as there is no model of qcom,coresight-tpda; a static funnel stands in
+tracebed: /tap@21000000: left out, as there is no model of acme,coresight-tap
+tracebed: /mux@21001000: left out, as there is no model of acme,coresight-mux; a static funnel stands in
 tracebed: /usb: left out, as there is no model of acme,usb
 EOF
 dtc -q -o board.dtb board.dts
@@ -228,7 +252,7 @@ check "and memory that an image is loaded over" contains err \
     "/reserved-memory/etr-trace: an image is loaded over it, at 0x40fe0000"
 
 for blob in "$build"/share/tracebed/boards/{juno,n1,n2,tc2}.dtb \
-    "$build"/tests/boards/{all,two}-sinks.dtb; do
+    "$build"/tests/boards/{{all,two}-sinks,qualcomm,ring,tc2-cp14}.dtb; do
     check "QEMU describes ${blob##*/} as it is" round_trip "$blob"
 done
 

@@ -4,7 +4,7 @@
 CHECK_PACKAGES += graphviz
 
 TESTS += $(addprefix tests/topology/,import-test.sh errors-test.sh vendor-test.sh \
-	cpp-test.sh)
+	cpp-test.sh older-test.sh)
 SLOW_TESTS += tests/topology/vendor-linux-test.sh
 CHECK_NEEDS += $(foreach arch,arm64 armhf,build/guest/$(arch)/tests/topology/collatz)
 

@@ -9,13 +9,13 @@
 # shellcheck source=tests/topology/vendor.sh
 . "$top/tests/topology/vendor.sh"
 
-# In the guest: the devices downstream of one.
+# downstream DEVICE [DEVICE-BEFORE...], in the guest. A ring is not followed round.
 downstream() {
     local link
     for link in "$1"/connections/out:*; do
-        if [ -e "$link" ]; then
+        if link=$(realpath -eq "$link") && [[ " $* " != *" $link "* ]]; then
             echo "$link"
-            downstream "$link"
+            downstream "$link" "$@"
         fi
     done
 }
@@ -34,7 +34,7 @@ survey() {
     done > bound
 
     for source in "$pmu"/cpu[0-9]*; do
-        for sink in $(downstream "$source" | xargs -r realpath); do
+        for sink in $(downstream "$source"); do
             [ ! -e "$pmu/sinks/${sink##*/}" ] || cpu_for[$sink]=${source##*cpu}
         done
     done
@@ -48,6 +48,7 @@ survey() {
 # usable_sinks GRAPH: the sinks with memory that a trace unit's output reaches.
 usable_sinks() {
     awk 'function visit(node,    peers, i) {
+             if (seen[node]++) return
              if (kind[node] ~ /^et(b|b10|f|r),?$/) print node
              for (i = split(outputs[node], peers); i; i--) visit(peers[i])
          }
@@ -57,8 +58,9 @@ usable_sinks() {
         "$1" | sort -u
 }
 
+# Debian's kernel has no driver for Qualcomm's kinds; see tests/linux/qualcomm.sh.
 all_are_bound() {
-    components "$1" | cut -d' ' -f1 > imported
+    components "$1" | grep -vE ' (tpd[ma]|dummy-s[a-z]+)$' | cut -d' ' -f1 > imported
     [ -s imported ] && [ -s bound ] && equal "$(grep -vxFf bound imported)" ""
 }
 

@@ -31,3 +31,28 @@ list_mixes() {
         echo "${file%.txt} $(sed -E '1,/^$/d; s/, moved from .*//' "$file" | cksum)"
     done | awk '!seen[$2]++ { print $1 }'
 }
+
+# is_complete BOARD: each CoreSight node is imported, but for another processor's ETM.
+is_complete() {
+    local nodes
+    nodes=$(dtc -q -I dtb "$1.dtb" | grep -v remote-etm |
+        grep -cE '^\s*compatible = (.*(,coresight-|-ctcu|embedded-trace)|"arm,primecell";)')
+    equal "$(components "$1.txt" | grep -vc ' trbe$')" "$nodes"
+}
+
+# It needs boards.sh.
+test_vendor_boards() {
+    local name
+    import_vendor_boards
+    list_mixes > mixes
+    echo "# ${#vendor_boards[@]} boards, $(wc -l < mixes) mixes"
+    check "they make several mixes" within "$(wc -l < mixes)" 5 400
+    check "none is refused" equal "$(xargs < refused)" ''
+    cat ./*.err > messages
+    check "nothing is left out but another processor's ETM" only messages \
+        'no model of qcom,coresight-remote-etm$|is a guess'
+    while read -r name; do
+        check "$name: no node goes missing" is_complete "$name"
+        check "$name: QEMU builds it and describes it" round_trip "$name.dtb"
+    done < mixes
+}

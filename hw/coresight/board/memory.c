@@ -9,8 +9,8 @@
  */
 
 #include "qemu/osdep.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/board/board.h"
-#include "hw/loader.h"
 #include "qemu/error-report.h"
 #include "qemu/range.h"
 #include "qemu/units.h"

@@ -15,6 +15,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "compat/qemu-series.h"
 #include "hw/coresight/atb.h"
 #include "hw/coresight/board/board.h"
 #include "hw/coresight/link-registers.h"
@@ -22,7 +23,6 @@
 #include "hw/coresight/tmc.h"
 #include "hw/coresight/trace-unit-types.h"
 #include "hw/hwtrace/exit.h"
-#include "hw/qdev-properties.h"
 #include "qapi/error.h"
 #include "qemu/error-report.h"
 #include "system/reset.h"
@@ -334,7 +334,7 @@ static const Property probe_properties[] = {
 };
 
 /* The probe has no state to migrate: all of it is in the components. */
-static void probe_class_init(ObjectClass *klass, void *data)
+static void probe_class_init(ObjectClass *klass, ClassData *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
 

@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <qemu-plugin.h>
 
+#include "compat/qemu-series.h"
 #include "tools/capture/plugin/opcodes.h"
 
 #define MAX_CPUS 64
@@ -49,10 +50,11 @@ typedef enum Register {
     A32_SCR, A32_VTTBR, REGISTER_COUNT
 } Register;
 
+/* Less any "_EL1", which QEMU gives some and not others. */
 static const char *const register_names[REGISTER_COUNT] = {
-    "pc", "cpsr", "SCR_EL3", "SCTLR", "CONTEXTIDR_EL1", "CONTEXTIDR_EL2",
+    "pc", "cpsr", "SCR_EL3", "SCTLR", "CONTEXTIDR", "CONTEXTIDR_EL2",
     "VTTBR_EL2",
-    "VBAR", "ELR_EL1", "ESR_EL1", "SPSR_EL1",
+    "VBAR", "ELR", "ESR", "SPSR",
     "VBAR_EL2", "ELR_EL2", "ESR_EL2", "SPSR_EL2",
     "VBAR_EL3", "ELR_EL3", "ESR_EL3", "SPSR_EL3",
     "lr", "SCTLR_S", "CONTEXTIDR_S", "VBAR_S", "MVBAR", "HIFAR",
@@ -457,7 +459,7 @@ static Isa current_isa(Cpu *cpu, uint64_t pc)
     return read_register(cpu, PC) == pc ? ISA_A64 : ISA_A32_OR_T32;
 }
 
-static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
+static void on_translation(PLUGIN_TB_PARAMETERS(tb))
 {
     size_t count = qemu_plugin_tb_n_insns(tb);
     Block *block = g_malloc0(sizeof(Block) + count * sizeof(Instruction));
@@ -508,7 +510,7 @@ static void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
 }
 
 /* No later block will say how the last one ended. */
-static void on_qemu_exit(qemu_plugin_id_t id, void *opaque)
+static void on_qemu_exit(PLUGIN_EXIT_PARAMETERS)
 {
     for (Cpu *cpu = cpus; cpu < cpus + MAX_CPUS; cpu++) {
         if (cpu->file && cpu->block) {
@@ -517,7 +519,7 @@ static void on_qemu_exit(qemu_plugin_id_t id, void *opaque)
     }
 }
 
-static void on_cpu_init(qemu_plugin_id_t id, unsigned index)
+static void on_cpu_init(PLUGIN_CPU_PARAMETERS(index))
 {
     g_autoptr(GArray) all = qemu_plugin_get_registers();
 
@@ -525,9 +527,11 @@ static void on_cpu_init(qemu_plugin_id_t id, unsigned index)
     for (unsigned i = 0; i < all->len; i++) {
         const qemu_plugin_reg_descriptor *found =
             &g_array_index(all, qemu_plugin_reg_descriptor, i);
+        g_autoptr(GString) name = g_string_new(found->name);
 
+        g_string_replace(name, "_EL1", "", 1);
         for (Register reg = 0; reg < REGISTER_COUNT; reg++) {
-            if (g_str_equal(found->name, register_names[reg])) {
+            if (g_str_equal(name->str, register_names[reg])) {
                 cpus[index].registers[reg] = found->handle;
             }
         }
@@ -563,8 +567,8 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id,
     }
     started = qemu_plugin_scoreboard_u64(
         qemu_plugin_scoreboard_new(sizeof(uint64_t)));
-    qemu_plugin_register_vcpu_init_cb(id, on_cpu_init);
-    qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
+    qemu_plugin_register_vcpu_init_cb(id, on_cpu_init, NULL);
+    qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation, NULL);
     qemu_plugin_register_atexit_cb(id, on_qemu_exit, NULL);
     return 0;
 }
