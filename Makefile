@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 VERSION := $(file < VERSION)
+# What "./configure --qemu" has chosen
+QEMU := $(or $(patsubst qemu=%,%,$(filter qemu=%,$(file < build/config.sh))),stable)
 CFLAGS ?= -O2 -g
 WARNINGS := -std=gnu11 -Wall -Wextra -Werror -Wno-unused-parameter \
 	-Wno-sign-compare -Wno-missing-field-initializers \

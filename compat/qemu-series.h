@@ -51,6 +51,8 @@ typedef void ClassData;
 #define ARM_ID_AA64DFR0(isar) ((isar)->id_aa64dfr0)
 #define ARM_ID_AA64PFR0(isar) ((isar)->id_aa64pfr0)
 
+#define EC_GCS 0x2d
+
 /* TCG */
 #define INDEX_op_st8 INDEX_op_st8_i32
 #define CPU_GET_TB_STATE(cpu, pc, cs_base, flags) \

@@ -1,8 +1,10 @@
 # A board is one .dts: here for users, and in tests/boards for the tests.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-BOARDS := $(patsubst dts/%.dts,build/share/tracebed/boards/%.dtb, \
-	$(wildcard dts/*.dts))
+# Those that only one QEMU has are in a folder of its name.
+vpath %.dts dts dts/$(QEMU)
+BOARDS := $(patsubst %.dts,build/share/tracebed/boards/%.dtb, \
+	$(notdir $(wildcard dts/*.dts dts/$(QEMU)/*.dts)))
 TEST_BOARDS := $(patsubst %.dts,build/%.dtb,$(wildcard tests/boards/*.dts))
 
 PRODUCTS += $(BOARDS)
@@ -13,7 +15,7 @@ define compile-board
 dtc -I dts -O dtb -o $@ $<
 endef
 
-$(BOARDS): build/share/tracebed/boards/%.dtb: dts/%.dts | build-packages
+$(BOARDS): build/share/tracebed/boards/%.dtb: %.dts | build-packages
 	$(compile-board)
 
 $(TEST_BOARDS): build/%.dtb: %.dts | build-packages

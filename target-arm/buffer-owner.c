@@ -10,7 +10,7 @@
 #include "qemu/osdep.h"
 #include "compat/qemu-series.h"
 #include "buffer-owner.h"
-#include "internals.h"
+#include "host-registers.h"
 
 #define MDCR_NO_TRAP 1
 #define MDCR_LOWER 2            /* EL1 owns it; Non-secure state owns it */
@@ -32,8 +32,7 @@ bool arm_buffer_prohibits(CPUARMState *env, ARMBuffer buffer)
 {
     /* A guest's buffer must not see its host. */
     return arm_buffer_other_state_owns(env, buffer) ||
-           (!arm_buffer_el2_owns(env, buffer) &&
-            (arm_current_el(env) == 2 || (arm_hcr_el2_eff(env) & HCR_TGE)));
+           (!arm_buffer_el2_owns(env, buffer) && arm_runs_in_host(env));
 }
 
 bool arm_buffer_is_foreign(CPUARMState *env, ARMBuffer buffer)

@@ -14,6 +14,12 @@
 #define ARM_OP1_EL2 4
 #define ARM_OP1_EL12 5
 
+/* Whether the present code is under EL2's register, and not under EL1's. */
+static inline bool arm_runs_in_host(CPUARMState *env)
+{
+    return arm_current_el(env) == 2 || (arm_hcr_el2_eff(env) & HCR_TGE);
+}
+
 /* Whether it reaches EL2's register, as a VHE host does by EL1's name. */
 static inline bool arm_access_reaches_el2(CPUARMState *env,
                                           const ARMCPRegInfo *ri)

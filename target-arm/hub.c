@@ -83,7 +83,14 @@ ARMHubSample arm_hub_sample(const ARMHubClient *client)
 
 static FlowException arm_hub_classify_exception(CPUARMState *env)
 {
-    switch (syn_get_ec(env->exception.syndrome)) {
+    /* By a GCS exception's type: a data check, EXLOCK, a trapped store */
+    static const FlowException gcs_types[] = {
+        FLOW_EXCEPTION_DATA_FAULT, FLOW_EXCEPTION_INSN_FAULT,
+        FLOW_EXCEPTION_TRAP, FLOW_EXCEPTION_TRAP,
+    };
+    uint32_t syndrome = env->exception.syndrome;
+
+    switch (syn_get_ec(syndrome)) {
     case EC_BREAKPOINT:
     case EC_BREAKPOINT_SAME_EL:
     case EC_SOFTWARESTEP:
@@ -99,10 +106,17 @@ static FlowException arm_hub_classify_exception(CPUARMState *env)
         return FLOW_EXCEPTION_ALIGNMENT;
     case EC_INSNABORT:
     case EC_INSNABORT_SAME_EL:
+    case EC_BTITRAP:
         return FLOW_EXCEPTION_INSN_FAULT;
     case EC_DATAABORT:
     case EC_DATAABORT_SAME_EL:
+    case EC_PACFAIL:
         return FLOW_EXCEPTION_DATA_FAULT;
+    case EC_GPC:
+        return extract32(syndrome, 20, 1) ? FLOW_EXCEPTION_INSN_FAULT :
+                                            FLOW_EXCEPTION_DATA_FAULT;
+    case EC_GCS:
+        return gcs_types[extract32(syndrome, 20, 2)];
     default:
         return FLOW_EXCEPTION_TRAP;
     }

@@ -258,7 +258,7 @@ void arm_trace_before_exception(ARMHubClient *client)
     }
     cursor->end = arm_trace_current_address(env);
 
-    /* An AArch32 WFI is recorded before it turns out to trap. */
+    /* An AArch32 WFI or WFE is recorded before it turns out to trap. */
     if (!is_a64(env) &&
         arm_hub_exception(client) == FLOW_EXCEPTION_TRAP &&
         syn_get_ec(env->exception.syndrome) == EC_WFX_TRAP) {

@@ -229,9 +229,7 @@ static void arm_profile_after_return(ARMHubClient *client)
         p->recorder_ops->branch(p->recorder, &eret);
     }
     /* An illegal return has not let the PMU look at its counters. */
-    if (p->count >= p->pmu_due) {
-        arm_profile_count(p, 0);
-    }
+    arm_profile_count(p, 0);
     arm_profile_plan(p);
 }
 

@@ -156,8 +156,7 @@ bool arm_trace_prohibited(ARMTracePort *port)
         (arm_is_secure(env) && !(env->cp15.mdcr_el3 & MDCR_STE))) {
         return true;
     }
-    trfcr = el == 2 || (arm_hcr_el2_eff(env) & HCR_TGE) ? port->trfcr_el2 :
-                                                          port->trfcr_el1;
+    trfcr = arm_runs_in_host(env) ? port->trfcr_el2 : port->trfcr_el1;
     return !(trfcr & (el ? R_TRFCR_EXTRE_MASK : R_TRFCR_E0TRE_MASK));
 }
 

@@ -13,6 +13,7 @@
 #include "translate-trace-internal.h"
 #include "profile-internal.h"
 
+#define WFE 0xd503205f
 #define WFI 0xd503207f
 
 FIELD(SYSTEM, CRM, 8, 4)
@@ -142,7 +143,7 @@ void gen_trace_a64_insn_start(DisasContext *s)
     if (profile_is_control(s->insn)) {
         gen_profile_before_last_insn(s);
         gen_helper_profile_report(tcg_env);
-    } else if (s->insn == WFI ||
+    } else if (s->insn == WFI || s->insn == WFE ||
                (addresses && profile_may_hide_sample(s->insn))) {
         gen_profile_before_last_insn(s);
         gen_profile_check_in_line(s->trace.pc);
@@ -173,8 +174,8 @@ void gen_trace_a64_insn_end(DisasContext *s)
         return;
     }
     s->trace.profile.wants_address = false;
-    if (profile_is_system(s->insn) && !FIELD_EX32(s->insn, SYSTEM, READ) &&
-        profile_is_control(s->insn) && s->base.is_jmp != DISAS_NORETURN) {
+    if (profile_is_control(s->insn) && !FIELD_EX32(s->insn, SYSTEM, READ) &&
+        s->base.is_jmp != DISAS_NORETURN) {
         gen_a64_update_pc(s, 0);
         gen_helper_profile_plan(tcg_env);
         s->base.is_jmp = DISAS_UPDATE_EXIT;

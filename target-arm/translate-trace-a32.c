@@ -13,7 +13,8 @@ static void gen_trace_a32_step(DisasContext *s, bool executed)
 {
     switch (s->trace.mode) {
     case FLOW_MODE_ATOMS:
-        if (executed && s->base.is_jmp == DISAS_WFI) {
+        if (executed &&
+            (s->base.is_jmp == DISAS_WFI || s->base.is_jmp == DISAS_WFE)) {
             tcg_gen_shli_i32(cpu_last_size, cpu_last_size, ARM_TRACE_SIZE_BITS);
             tcg_gen_ori_i32(cpu_last_size, cpu_last_size, curr_insn_len(s));
         } else {

@@ -12,6 +12,24 @@ id_changes() {
     }'
 }
 
+# source_bytes FILE TRACE-ID: what that source sent. A frame's even bytes are IDs or
+# data, and each has a bit in the last byte: whether the ID comes late, or bit 0.
+source_bytes() {
+    perl -0777 -sne '
+        for my $frame (unpack "(a16)*") {
+            my @bytes = unpack "C*", $frame;
+            my $bits = pop @bytes;
+            for (; my ($even, @odd) = splice @bytes, 0, 2; $bits >>= 1) {
+                if ($even & 1) {
+                    print pack "C*", @odd if ($bits & 1 ? $id : $even >> 1) == $wanted;
+                    $id = $even >> 1;
+                } elsif ($id == $wanted) {
+                    print pack "C*", $even | $bits & 1, @odd;
+                }
+            }
+        }' -- -id=0 -wanted="$2" "$1"
+}
+
 # trigger_marks FILE: the byte offset of each.
 trigger_marks() {
     id_changes "$1" | awk -v id=$TRIGGER_ID '$2 == id { print $1 }'

@@ -21,26 +21,24 @@
 #include "compat/qemu-series.h"
 #include "hw/coresight/trace-unit.h"
 #include "hw/hwtrace/misuse.h"
+#include "target/arm/hwtrace/buffer-status.h"
 #include "trace.h"
 
 FIELD(TRBLIMITR, E, 0, 1)
 FIELD(TRBLIMITR, FM, 1, 2)
 FIELD(TRBLIMITR, TM, 3, 2)
 FIELD(TRBLIMITR, NVM, 5, 1)
-FIELD(TRBSR, MSS, 0, 16)
-FIELD(TRBSR, S, 17, 1)
-FIELD(TRBSR, EA, 18, 1)
 FIELD(TRBSR, WRAP, 20, 1)
 FIELD(TRBSR, TRG, 21, 1)
 FIELD(TRBSR, IRQ, 22, 1)
-FIELD(TRBSR, EC, 26, 6)
 FIELD(TRBIDR, ALIGN, 0, 4)
 FIELD(TRBIDR, F, 5, 1)
 
 enum { FM_FILL = 0, FM_CIRCULAR = 3 };
 enum { TM_STOP = 0, TM_IRQ = 1 };
-enum { EC_OTHER = 0, EC_IMPDEF = 0x1f, EC_STAGE1 = 0x24, EC_STAGE2 = 0x25 };
-enum { BSC_FILLED = 1, BSC_TRIGGERED = 2 };
+
+#define TRBE_TRIGGERED ARM_BUFFER_REASON(BUFFER_EC_OTHER, 2)
+#define TRBE_IMPDEF_EVENT ARM_BUFFER_REASON(0x1f, 0)
 
 #define GRANULE (4 * KiB)
 #define GRANULE_MASK (-(uint64_t)GRANULE)
@@ -105,7 +103,8 @@ static bool trbe_is_enabled(void *opaque)
 
 static bool trbe_is_collecting(TRBEState *s)
 {
-    return trbe_is_enabled(s) && !FIELD_EX64(s->regs[ARM_TRBSR], TRBSR, S);
+    return trbe_is_enabled(s) &&
+           !FIELD_EX64(s->regs[ARM_TRBSR], BUFFER_STATUS, S);
 }
 
 static uint64_t trbe_limit(TRBEState *s)
@@ -147,18 +146,13 @@ static void trbe_interrupt(TRBEState *s)
     trbe_set_status(s, s->regs[ARM_TRBSR] | R_TRBSR_IRQ_MASK);
 }
 
-static void trbe_stop(TRBEState *s, unsigned class, unsigned syndrome)
+static void trbe_stop(TRBEState *s, uint32_t reason)
 {
-    uint64_t *status = &s->regs[ARM_TRBSR];
-
-    /* The first reason to stop is the one that software sees. */
-    if (!FIELD_EX64(*status, TRBSR, S)) {
-        trace_coresight_trbe_stop(coresight_name(&s->parent_obj), class,
-                                  syndrome, s->regs[ARM_TRBPTR]);
-        *status = FIELD_DP64(*status, TRBSR, EC, class);
-        *status = FIELD_DP64(*status, TRBSR, MSS, syndrome);
-        *status |= R_TRBSR_S_MASK;
-    }
+    trace_coresight_trbe_stop(coresight_name(&s->parent_obj),
+                              FIELD_EX32(reason, BUFFER_STATUS, EC),
+                              FIELD_EX32(reason, BUFFER_STATUS, MSS),
+                              s->regs[ARM_TRBPTR]);
+    s->regs[ARM_TRBSR] = arm_buffer_stop(s->regs[ARM_TRBSR], reason);
     trbe_interrupt(s);
 }
 
@@ -166,7 +160,7 @@ static void trbe_trigger_event(TRBEState *s)
 {
     switch (FIELD_EX64(s->regs[ARM_TRBLIMITR], TRBLIMITR, TM)) {
     case TM_STOP:
-        trbe_stop(s, EC_OTHER, BSC_TRIGGERED);
+        trbe_stop(s, TRBE_TRIGGERED);
         break;
     case TM_IRQ:
         trbe_interrupt(s);
@@ -193,7 +187,7 @@ static void trbe_wrap(TRBEState *s)
     s->regs[ARM_TRBPTR] = s->regs[ARM_TRBBASER];
     s->regs[ARM_TRBSR] |= R_TRBSR_WRAP_MASK;
     if (mode == FM_FILL) {
-        trbe_stop(s, EC_OTHER, BSC_FILLED);
+        trbe_stop(s, ARM_BUFFER_FILLED);
         s->overwrite_bytes =
             fault_fires(&s->fill_overwrite) ? FILL_OVERWRITE_BYTES : 0;
         s->past_limit_bytes =
@@ -221,17 +215,16 @@ static size_t trbe_write_some(TRBEState *s, const uint8_t *data, size_t size)
     if (!trbe_pointer_is_inside(s)) {
         coresight_guest_error(&s->parent_obj, "the write pointer 0x%" PRIx64
                               " is outside the buffer", pointer);
-        trbe_stop(s, EC_IMPDEF, 0);
+        trbe_stop(s, TRBE_IMPDEF_EVENT);
         return 0;
     }
     size = MIN(MIN(size, trbe_room(s)), GRANULE - pointer % GRANULE);
     if (fault_fires(&s->abort) || !trbe_store(s, pointer, data, size, &fault)) {
-        if (!fault.external && !fault.stage2) {
+        if (arm_buffer_is_unmapped(&fault)) {
             misuse_report_unprompted(coresight_name(&s->parent_obj),
                                      "an unmapped page", MISUSE_STALE_BUFFER);
         }
-        s->regs[ARM_TRBSR] |= fault.external ? R_TRBSR_EA_MASK : 0;
-        trbe_stop(s, fault.stage2 ? EC_STAGE2 : EC_STAGE1, fault.status);
+        trbe_stop(s, arm_buffer_fault_reason(&fault));
         return 0;
     }
 

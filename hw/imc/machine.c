@@ -1,5 +1,5 @@
 /*
- * In-Memory Collection (IMC) for the powernv9 and powernv10 machines
+ * In-Memory Collection (IMC) for the powernv machines from POWER9 on
  *
  * imc=on gives each core and each chip an engine, and the PNOR a catalog.
  *
@@ -19,9 +19,11 @@
 #include "machine.h"
 #include "nest.h"
 
-static bool imc_is_power9(PnvChip *chip)
+static const ImcModel *imc_model_of(Object *chip)
 {
-    return object_dynamic_cast(OBJECT(chip), TYPE_PNV9_CHIP);
+    return object_dynamic_cast(chip, TYPE_PNV9_CHIP) ? &imc_power9 :
+           object_dynamic_cast(chip, TYPE_PNV10_CHIP) ? &imc_power10 :
+                                                        &imc_power11;
 }
 
 /* The engines are on no bus, so reset would not find them. */
@@ -56,8 +58,8 @@ static void imc_equip_chip(PnvMachineState *pnv, PnvChip *chip,
     PnvImcCore *previous = NULL;
 
     nest->model = model;
-    nest->homer = imc_is_power9(chip) ? &PNV9_CHIP(chip)->homer
-                                  : &PNV10_CHIP(chip)->homer;
+    nest->homer = PNV_HOMER(object_resolve_path_component(OBJECT(chip),
+                                                          "homer"));
     imc_move_homer_into_ram(pnv, nest->homer);
     imc_add_engine(chip, name, nest);
 
@@ -99,8 +101,7 @@ static bool imc_install_catalog(PnvMachineState *pnv, const ImcModel *model,
 
 bool pnv_imc_create(PnvMachineState *pnv, bool users_pnor, Error **errp)
 {
-    const ImcModel *model = imc_is_power9(pnv->chips[0]) ? &imc_power9
-                                                     : &imc_power10;
+    const ImcModel *model = imc_model_of(OBJECT(pnv->chips[0]));
 
     if (pnv->imc_catalog && !pnv->imc) {
         error_setg(errp, "imc-catalog needs imc=on");

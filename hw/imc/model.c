@@ -118,19 +118,20 @@ const ImcModel imc_power9 = {
     .num_nest_clocks = 2,
 };
 
-const ImcModel imc_power10 = {
-    .catalog = "imc-power10.dtb",
-    .catalog_id = 0x800200,
-    .events = power10_events,
-    .num_events = ARRAY_SIZE(power10_events),
-    .scale_shift = 0,
-    .max_cores = 32,
-    .event_mask_scom = imc_power10_event_mask_scom,
-    .htm_mode_scom = imc_power10_htm_mode_scom,
-    .nest_units = 0,                        /* the PAU has no bit */
-    .nest_clocks = { 0x40 },                /* PM_PAU_CYC */
-    .num_nest_clocks = 1,
-};
+#define POWER10_ENGINES                                         \
+    .catalog = "imc-power10.dtb",                               \
+    .events = power10_events,                                   \
+    .num_events = ARRAY_SIZE(power10_events),                   \
+    .scale_shift = 0,                                           \
+    .max_cores = 32,                                            \
+    .event_mask_scom = imc_power10_event_mask_scom,             \
+    .htm_mode_scom = imc_power10_htm_mode_scom,                 \
+    .nest_units = 0,            /* the PAU has no bit */        \
+    .nest_clocks = { 0x40 },    /* PM_PAU_CYC */                \
+    .num_nest_clocks = 1
+
+const ImcModel imc_power10 = { POWER10_ENGINES, .catalog_id = 0x800200 };
+const ImcModel imc_power11 = { POWER10_ENGINES, .catalog_id = 0x820200 };
 
 /*
  * The selectors are not published. But a catalog's offsets form rows of 0x40

@@ -60,7 +60,7 @@ typedef struct ImcModel {
     unsigned num_nest_clocks;
 } ImcModel;
 
-extern const ImcModel imc_power9, imc_power10;
+extern const ImcModel imc_power9, imc_power10, imc_power11;
 
 static inline bool imc_event_counts(const ImcEvent *event, unsigned mode)
 {

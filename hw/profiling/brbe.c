@@ -15,7 +15,7 @@
 #include "compat/qemu-series.h"
 #include "migration/vmstate.h"
 #include "brbe-internal.h"
-#include "target/arm/internals.h"
+#include "target/arm/hwtrace/host-registers.h"
 
 enum { TS_VIRTUAL = 1, TS_GUEST_PHYSICAL = 2, TS_PHYSICAL = 3 };
 
@@ -71,8 +71,7 @@ static bool brbe_is_allowed(BRBEState *s)
                                 arm_is_secure(env))))) {
         return false;
     }
-    return s->regs[el == 2 || (arm_hcr_el2_eff(env) & HCR_TGE) ? BRBCR_EL2 :
-                                                                 BRBCR_EL1] &
+    return s->regs[arm_runs_in_host(env) ? BRBCR_EL2 : BRBCR_EL1] &
            (el ? R_BRBCR_EXBRE_MASK : R_BRBCR_E0BRE_MASK);
 }
 
@@ -155,19 +154,6 @@ static uint64_t brbe_take_cycles(BRBEState *s, uint64_t count)
                       (exponent << MANTISSA_BITS) + (cycles >> exponent));
 }
 
-static unsigned brbe_exception_type(BRBEState *s, FlowException exception)
-{
-    if (exception == FLOW_EXCEPTION_TRAP) {
-        switch (syn_get_ec(brbe_env(s)->exception.syndrome)) {
-        case EC_BTITRAP:
-            return exception_types[FLOW_EXCEPTION_INSN_FAULT];
-        case EC_PACFAIL:
-            return exception_types[FLOW_EXCEPTION_DATA_FAULT];
-        }
-    }
-    return exception_types[exception];
-}
-
 /* Whether the level at which the exception is handled wants it recorded. */
 static bool brbe_wants(BRBEState *s, int handler_el, uint64_t option)
 {
@@ -196,7 +182,7 @@ static void brbe_branch(void *opaque, const ARMBranch *branch)
         has_source = s->allowed;
         has_target = brbe_is_allowed(s);
         type = returns ? branch_types[branch->kind] :
-                         brbe_exception_type(s, branch->exception);
+                         exception_types[branch->exception];
     }
 
     if (has_source) {

@@ -13,13 +13,12 @@
 #include "compat/qemu-series.h"
 #include "hw/hwtrace/misuse.h"
 #include "spe-internal.h"
+#include "target/arm/hwtrace/buffer-status.h"
 
 enum { FM_DISCARD = 2 };
-enum { EC_BUFFER = 0, EC_STAGE1 = 0x24, EC_STAGE2 = 0x25 };
-enum { BSC_FILLED = 1 };
 
 #define LIMIT_MASK (-(uint64_t)SPE_GRANULE)
-#define PMBSR_WRITABLE (R_PMBSR_EC_MASK | (2 * R_PMBSR_DL_MASK - 1))
+#define PMBSR_WRITABLE (R_BUFFER_STATUS_EC_MASK | (2 * R_PMBSR_DL_MASK - 1))
 
 static const char *spe_name(SPEState *s)
 {
@@ -36,7 +35,7 @@ static void spe_buffer_report(SPEState *s, const char *cause,
 bool spe_buffer_is_collecting(SPEState *s)
 {
     return FIELD_EX64(s->regs[PMBLIMITR_EL1], PMBLIMITR, E) &&
-           !FIELD_EX64(s->regs[PMBSR_EL1], PMBSR, S);
+           !FIELD_EX64(s->regs[PMBSR_EL1], BUFFER_STATUS, S);
 }
 
 static uint64_t spe_buffer_room(SPEState *s)
@@ -51,20 +50,12 @@ static void spe_buffer_set_status(SPEState *s, uint64_t status)
 {
     BQL_LOCK_GUARD();
     s->regs[PMBSR_EL1] = status;
-    qemu_set_irq(s->irq, FIELD_EX64(status, PMBSR, S));
+    qemu_set_irq(s->irq, FIELD_EX64(status, BUFFER_STATUS, S));
 }
 
-/* The first reason to stop is the one that software sees. */
-static void spe_buffer_stop(SPEState *s, unsigned class, unsigned syndrome,
-                            uint64_t flags)
+static void spe_buffer_stop(SPEState *s, uint32_t reason)
 {
-    uint64_t status = s->regs[PMBSR_EL1];
-
-    if (!FIELD_EX64(status, PMBSR, S)) {
-        status = FIELD_DP64(status, PMBSR, EC, class);
-        status = FIELD_DP64(status, PMBSR, MSS, syndrome);
-        spe_buffer_set_status(s, status | R_PMBSR_S_MASK | flags);
-    }
+    spe_buffer_set_status(s, arm_buffer_stop(s->regs[PMBSR_EL1], reason));
 }
 
 static bool spe_buffer_aborts(SPEState *s)
@@ -78,11 +69,10 @@ static bool spe_buffer_aborts(SPEState *s)
 
 static void spe_buffer_fault(SPEState *s, const ARMTraceFault *fault)
 {
-    if (!fault->external && !fault->stage2) {
+    if (arm_buffer_is_unmapped(fault)) {
         spe_buffer_report(s, "an unmapped page", MISUSE_STALE_BUFFER);
     }
-    spe_buffer_stop(s, fault->stage2 ? EC_STAGE2 : EC_STAGE1, fault->status,
-                    R_PMBSR_DL_MASK | (fault->external ? R_PMBSR_EA_MASK : 0));
+    spe_buffer_stop(s, arm_buffer_fault_reason(fault) | R_PMBSR_DL_MASK);
 }
 
 static void spe_buffer_flush(SPEState *s)
@@ -136,8 +126,8 @@ void spe_buffer_put(SPEState *s, const SPERecord *record)
             spe_buffer_report(s, "a record with no room", MISUSE_STALE_BUFFER);
         }
         spe_buffer_flush(s);
-        spe_buffer_stop(s, EC_BUFFER, BSC_FILLED,
-                        room < size ? R_PMBSR_DL_MASK : 0);
+        spe_buffer_stop(s, ARM_BUFFER_FILLED |
+                           (room < size ? R_PMBSR_DL_MASK : 0));
     } else if (s->regs[PMBPTR_EL1] % SPE_GRANULE + s->queued >= SPE_GRANULE) {
         spe_buffer_flush(s);
     }

@@ -16,7 +16,7 @@
 #include "compat/qemu-series.h"
 #include "migration/vmstate.h"
 #include "spe-internal.h"
-#include "target/arm/internals.h"
+#include "target/arm/hwtrace/host-registers.h"
 
 #define LATENCY 1
 #define MIN_INTERVAL 256
@@ -38,7 +38,7 @@ static bool spe_plan(void *opaque)
     }
     el = arm_current_el(env);
     has_el2 = arm_is_el2_enabled(env);
-    in_host = el == 2 || (arm_hcr_el2_eff(env) & HCR_TGE);
+    in_host = arm_runs_in_host(env);
     owner = arm_buffer_el2_owns(env, ARM_PROFILING_BUFFER) ? el2 : el1;
     s->plan = (SPEPlan) {
         .el = el,

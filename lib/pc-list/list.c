@@ -16,6 +16,7 @@ typedef struct Page {
     bool rewritten;
     uint8_t bytes[PAGE_BYTES];
     bool known[PAGE_BYTES];
+    bool a64[PAGE_BYTES];
 } Page;
 
 typedef struct BlockCode {
@@ -49,13 +50,14 @@ static Page *page_at(List *list, uint64_t address)
     return page;
 }
 
-static void store_byte(List *list, uint64_t address, uint8_t byte)
+static void store_byte(List *list, uint64_t address, uint8_t byte, Isa isa)
 {
     Page *page = page_at(list, address);
     unsigned offset = address % PAGE_BYTES;
 
     page->rewritten |= page->known[offset] && page->bytes[offset] != byte;
     page->known[offset] = true;
+    page->a64[offset] = isa == ISA_A64;
     page->bytes[offset] = byte;
 }
 
@@ -64,7 +66,7 @@ static void load_block(List *list, BlockCode *block, uint64_t address)
     block->loaded_at = address;
     for (const Record *r = block->first; r < block->first + block->count; r++) {
         for (unsigned i = 0; i < r->code.size; i++) {
-            store_byte(list, address++, r->code.opcode >> 8 * i);
+            store_byte(list, address++, r->code.opcode >> 8 * i, r->code.isa);
         }
     }
     /* The decoder reads four bytes even for a 16-bit instruction. */
@@ -114,6 +116,13 @@ bool list_is_rewritten(const List *list, uint64_t address)
     const Page *page = find_page(list, address);
 
     return page && page->rewritten;
+}
+
+bool list_is_a64(const List *list, uint64_t address)
+{
+    const Page *page = find_page(list, address);
+
+    return page && page->a64[address % PAGE_BYTES];
 }
 
 size_t list_read_code(const List *list, uint64_t address, size_t size,

@@ -54,6 +54,8 @@ void list_advance(Cursor *cursor);
 
 /* Whether two different codes ran at one address, in the page of @address. */
 bool list_is_rewritten(const List *list, uint64_t address);
+/* Whether what ran at @address was A64 code. */
+bool list_is_a64(const List *list, uint64_t address);
 /*
  * Read the code that ran, as a decoder's memory, up to the first page that is
  * rewritten. Returns the bytes read.

@@ -76,6 +76,8 @@ n2_cti=(-M "coresight-topology=$build/tests/boards/n2-cti.dtb")
 relay "ETMv4's inputs" run_arm juno a64/inputs
 relay "ETE's inputs" run_arm n2 a64/inputs "${n2_cti[@]}"
 
+relay 'CTI interrupt' run_arm juno a64/cti-interrupt
+
 enter scan
 for board in juno juno-panic juno-gated n1 n2; do
     relay "scan of $board" run_arm $board a64/scan

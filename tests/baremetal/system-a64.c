@@ -84,11 +84,16 @@ static void use_optional_features(uintptr_t seed)
         call_at_el0(branches_pauth, seed);
         AUTHENTICATED_ERET("a");
         AUTHENTICATED_ERET("b");
+        /* It fails, which faults if the CPU has FEAT_FPAC. */
+        asm volatile(".arch armv8.3-a; mov x0, #4; autizb x0" : : : "x0");
     }
     /* Miss the landing pad, which faults if the CPU has BTI. */
     call_alias(branches, GUARDED_OFFSET + 4, seed);
     if (bits(isar2, 23, 20) && bits(isar2, 3, 0)) {
         branches_hbc_wfxt(seed);
+    }
+    if (bits(isar2, 55, 52) >= 2) {
+        branches_cmpbr(seed);
     }
 }
 

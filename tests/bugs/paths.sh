@@ -42,7 +42,7 @@ survives etm4_enable_hw:7 "TRCAUXCTLR's bits are each implementation's own, and 
 survives etm_enable_hw:8 'our units never stall the CPU, so ETMFFLR holds no level'
 survives etm_enable_hw:26 'our units have no extended inputs for ETMEXTINSELR to select'
 for name in etm_clr_prog:2 etm_clr_pwrdwn:3 etm_set_pwrdwn:2; do
-    survives $name 'it orders accesses through CP14, which our units do not offer'
+    survives $name 'it orders accesses through CP14, which take effect at once here'
 done
 survives etm4_disable_trace_unit:3 "a unit sends its last trace as it stops, and TRBE's driver has a TSB too"
 survives trbe_drain_buffer:1 "the ETM's driver has a TSB too, and at a wrap the pointer is not read"

@@ -51,12 +51,6 @@ elif [ "${2-}" = latest ]; then
     goals=(bindeb-pkg KDEB_PKGVERSION=1 DPKG_FLAGS=-d
         DEB_BUILD_PROFILES=pkg.linux-upstream.nokernelheaders)
 fi
-source=$cache/linux-$version
-
-unpack_source() {
-    use_debian "$suite" "$(dpkg --print-architecture)"
-    unpack_linux_source "$version" "$1"
-}
 
 # Kbuild takes a gcov switch for each object, so the source stays as it is.
 kbuild() {

@@ -480,17 +480,25 @@ static size_t read_rewritten_code(Judge *judge, uint64_t address, uint8_t *out)
     return sizeof(opcode);
 }
 
-/* OpenCSD does not know A32's ERET for a branch, so show it MOVS PC, LR. */
-static void respell_eret(uint8_t *code)
+/*
+ * Show OpenCSD a branch that it knows: MOVS PC, LR for A32's ERET, and for a CB,
+ * which Debian's does not have, a B.EQ to the same place.
+ */
+static void respell(Judge *judge, uint64_t address, uint8_t *code)
 {
     uint32_t opcode;
 
     memcpy(&opcode, code, sizeof(opcode));
     opcode = GUINT32_FROM_LE(opcode);
-    if ((opcode & 0x0fffffff) == 0x0160006e) {
-        opcode = GUINT32_TO_LE((opcode & 0xf0000000) | 0x01b0f00e);
-        memcpy(code, &opcode, sizeof(opcode));
+    if (!unit_is_etm4(judge->unit) && (opcode & 0x0fffffff) == 0x0160006e) {
+        opcode = (opcode & 0xf0000000) | 0x01b0f00e;
+    } else if ((opcode & 0x7e000000) == 0x74000000 &&
+               list_is_a64(judge->list, address)) {
+        opcode = 0x54000000 | (opcode & 0x3fe0) |
+                 (opcode & 0x2000 ? 0xffc000 : 0);
     }
+    opcode = GUINT32_TO_LE(opcode);
+    memcpy(code, &opcode, sizeof(opcode));
 }
 
 static size_t read_code(void *opaque, uint64_t address, size_t size,
@@ -504,10 +512,8 @@ static size_t read_code(void *opaque, uint64_t address, size_t size,
         return read_rewritten_code(judge, address, out);
     }
     size = list_read_code(judge->list, address, size, out);
-    if (!unit_is_etm4(judge->unit)) {
-        for (size_t at = -address % 4; at + 4 <= size; at += 4) {
-            respell_eret(out + at);
-        }
+    for (size_t at = -address % 4; at + 4 <= size; at += 4) {
+        respell(judge, address + at, out + at);
     }
     return size;
 }

@@ -34,6 +34,7 @@ take_profiles() {
 take_counts() {
     local thread=(-e "thread_imc/$user_insns/")
 
+    declare -p user_insns clock nest_clock | sed 's/^declare --//' > events.sh
     count alone "${thread[@]}" -e thread_imc/CPM_NON_IDLE_PCYC/ \
         -e "thread_imc/$clock/" ./counted 200
     count hopping "${thread[@]}" ./counted 200 hop
@@ -88,7 +89,6 @@ try_refusals() {
 
 everything() {
     name_events
-    declare -p user_insns clock nest_clock | sed 's/^declare --//' > events.sh
     take_profiles
     take_counts
     take_cpu_offline
@@ -126,20 +126,9 @@ kept_cpu0_samples() {
 }
 
 # shellcheck disable=SC2154  # events.sh names the events.
-test_board() {
-    check "the guest runs everything" in_guest everything --board "$1"
-    check "the kernel warns of nothing" no_kernel_warning
+check_counts() {
     # shellcheck source=/dev/null
     . ./events.sh
-
-    check "perf record -c: the profile is 50/30/20" splits_right period
-    check "perf record: the profile is 50/30/20" splits_right frequency
-    check "samples have the right privilege" has_right_privilege
-    check "perf top ranks the functions, and names the kernel's" top_is_right
-    check "trace-IMC takes no PMI" says pmi-after-imc "$(cat pmi-before)"
-    check "ordinary perf record takes PMIs" \
-        within $(($(cat pmi-after-ordinary) - $(cat pmi-after-imc))) 10 1000000
-
     check "thread_imc counts a task's instructions" counts alone "$user_insns" 200
     check "its cycles include the kernel's" \
         within "$(total alone CPM_NON_IDLE_PCYC)" 200100000 2000000000
@@ -159,6 +148,21 @@ test_board() {
     check "at 32 MHz on an idle CPU" runs_at core-intervals "$clock" 32
     check "nest -I moves" has_intervals core-intervals "$nest_clock"
     check "at 1 GHz" runs_at core-intervals "$nest_clock" 1000
+}
+
+test_board() {
+    check "the guest runs everything" in_guest everything --board "$1"
+    check "the kernel warns of nothing" no_kernel_warning
+
+    check "perf record -c: the profile is 50/30/20" splits_right period
+    check "perf record: the profile is 50/30/20" splits_right frequency
+    check "samples have the right privilege" has_right_privilege
+    check "perf top ranks the functions, and names the kernel's" top_is_right
+    check "trace-IMC takes no PMI" says pmi-after-imc "$(cat pmi-before)"
+    check "ordinary perf record takes PMIs" \
+        within $(($(cat pmi-after-ordinary) - $(cat pmi-after-imc))) 10 1000000
+
+    check_counts "$1"
 
     check "CPU 0 keeps its samples as CPU 1 goes and returns" kept_cpu0_samples
     check "CPU 1 profiles again" splits_right returned

@@ -9,6 +9,7 @@ $(foreach name,$(IMC_PROGRAMS),$(call baremetal-program,ppc64,imc-$(name), \
 	tests/imc/$(name).c tests/imc/workloads.S))
 
 TESTS += $(addprefix tests/imc/,firmware-test.sh power9-test.sh power10-test.sh)
+TESTS += $(if $(filter latest,$(QEMU)),tests/imc/power11-test.sh)
 SLOW_TESTS += tests/imc/driver-test.sh tests/imc/topology-test.sh
 
 CHECK_NEEDS += \

@@ -8,7 +8,7 @@
 
 suite=(tracebed test --kernel latest --board "$1")
 
-# Debian does not build syscfg's module; own-kernel-test.sh runs that one.
+# Debian does not build the modules for two; own-kernel-test.sh runs those.
 "${suite[@]}" --list > names && test -s names || exit
 # shellcheck disable=SC2046  # One word per test.
-"${suite[@]}" $(grep -vx syscfg names)
+"${suite[@]}" $(grep -vxE 'syscfg|qualcomm' names)

@@ -5,7 +5,7 @@
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
 
-cp -r "$top"/{lib,target-*,hw,tools,guest-driver,tests} .
+cp -r "$top"/{compat,lib,accel,target-*,hw,tools,guest-driver,tests} .
 
 # refuses FILE HEADER MESSAGE
 refuses() {

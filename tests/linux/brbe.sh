@@ -3,13 +3,8 @@
 # This needs Linux 6.17 or later.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-# shellcheck source=tests/linux/guest.sh
-. "$(dirname "$0")/guest.sh"
-
-guest_programs armhf steady
-mv steady steady32
-guest_programs arm64 steady
-cp "$build/guest/arm64/guest-driver/linux/demo/kvm-loops" . || exit
+# shellcheck source=tests/linux/steady.sh
+. "$(dirname "$0")/steady.sh"
 
 # The types of branch that each filter is to find, in user code.
 declare -A user_types=(
@@ -32,9 +27,7 @@ unthrottle() {
 
 # record NAME PERF-OPTION...
 record() {
-    perf record -q -N -B --no-bpf-event --synth=no -o "/tmp/$1.data" -c 10007 "${@:2}" \
-        > /dev/null
-    mv "/tmp/$1.data" .
+    record_into "$1" -c 10007 "${@:2}"
 }
 
 record_filters() {
@@ -95,10 +88,6 @@ gains() {
         11999000 12001000
 }
 
-address() {
-    printf %#x "0x$(readelf -sW steady | awk -v name="steady_$1" '$8 == name { print $2 }')"
-}
-
 # 1,230,000 instructions make 100 stacks, of 32 turns at six cycles each.
 check_beside() {
     list stacks
@@ -106,9 +95,7 @@ check_beside() {
         "$(grep -c "^$(address turn) $(address load) P 6 " stacks.txt)" 3150 3250
     tracebed perf script -i samples.data -D > dump 2> /dev/null
     check "$1: ... SPE has its samples" within "$(grep -c "PC $(address load) " dump)" 199 201
-    tracebed perf script -i trace.data --itrace=b -F ip > branches 2> /dev/null
-    check "$1: ... and the trace has every turn" \
-        equal "$(grep -c " $(address turn | cut -c 3-)\$" branches)" 204999
+    check "$1: ... and the trace has every turn" has_every_turn
     if [ -e kvm.data ]; then
         check "$1: with a virtual machine, it records the host" \
             eval "list kvm && contains kvm.txt '^$user $kernel .* SYSCALL'"

@@ -34,8 +34,8 @@ capture() {
     echo 0 > "$sink/enable_sink"
 }
 
-# The second monitor's path ends in the ETF's other branch, and the ETR's
-# replicator passes it too. So only the CTCU keeps it out of the first ETR.
+# Each monitor has a path to an ETR of its own, and the replicators pass both
+# monitors to both. So only the CTCU keeps them apart.
 capture_apart() {
     local first second both direct
     first=$(labelled first) second=$(labelled second)

@@ -2,22 +2,15 @@
 # SPE under perf: each of its options, beside ETE, and with KVM in both modes.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-# shellcheck source=tests/linux/guest.sh
-. "$(dirname "$0")/guest.sh"
-
-guest_programs arm64 steady
-cp "$build/guest/arm64/guest-driver/linux/demo/kvm-loops" . || exit
-
-# At a period of 1,024, every 1,025th is picked: 200 of each of the loop's six.
-rounds=205000
+# shellcheck source=tests/linux/steady.sh
+. "$(dirname "$0")/steady.sh"
 
 # In the guest, from here to the host's functions.
 
 # record NAME TERMS [PERF-OPTION...]
+# At a period of 1,024, every 1,025th is picked: 200 of each of the loop's six.
 record() {
-    perf record -q -N -B --no-bpf-event --synth=no -o "/tmp/$1.data" \
-        -e "arm_spe/period=1024,jitter=0$2/u" "${@:3}" taskset -c 0 ./steady 205000 > "$1.out"
-    mv "/tmp/$1.data" .
+    record_into "$1" -e "arm_spe/period=1024,jitter=0$2/u" "${@:3}" taskset -c 0 ./steady 205000
 }
 
 record_snapshot() {
@@ -37,7 +30,7 @@ record_options() {
     record context '' -a
     perf mem record --ldlat 0 -o mem.data ./steady 2050000 > mem.out
     record_snapshot
-    if [ -e /sys/bus/event_source/devices/arm_spe_0/format/discard ]; then
+    if linux_is_at_least 6.14; then
         record discard ,discard=1
     fi
     record_beside
@@ -61,10 +54,6 @@ list() {
     sed -nE 's/^\.  [0-9a-f]{8}:(  [0-9a-f]{2}( [0-9a-f]{2})*) +([A-Z])/\3/p' dump |
         awk '/^PAD/ { next } { line = line $0 "; " } /^(TS|END)/ { print line; line = "" }' \
             > "$1.txt"
-}
-
-address() {
-    printf %#x "0x$(readelf -sW steady | awk -v name="steady_$1" '$8 == name { print $2 }')"
 }
 
 # picks NAME LOADS STORES SKIPS TURNS: so many of each instruction, give or take SLACK.
@@ -133,9 +122,7 @@ discards() {
 # check_beside PREFIX
 check_beside() {
     check "$1: beside ETE, the samples are the same" picks both 200 200 200 200
-    tracebed perf script -i trace.data --itrace=b -F ip > branches 2> /dev/null
-    check "$1: ... and the trace has every turn" \
-        equal "$(grep -c " $(address turn | cut -c 3-)\$" branches)" $((rounds - 1))
+    check "$1: ... and the trace has every turn" has_every_turn
     if [ -e kvm.data ]; then
         check "$1: with a virtual machine, it samples the host's kernel" \
             eval "list kvm && contains kvm.txt '^PC 0xff[0-9a-f]+ el$2 '"
@@ -162,7 +149,7 @@ check "context" has_context
 check "perf mem finds the address" \
     reports "\[\.\] steady.* 0x0*$(cut -d ' ' -f 2 mem.out | cut -c 3-) " mem report -i mem.data
 check "a snapshot has the last records" keeps_last
-if grep -qE 'Linux version (6\.(1[4-9]|[2-9][0-9])|[7-9])' dmesg.txt; then
+if [ -e discard.data ]; then
     check "discard mode leaves no data" discards
 fi
 tracebed profile --for bolt -i default.data steady 2> errors

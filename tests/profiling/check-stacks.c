@@ -24,11 +24,6 @@
 #define INFO_CYCLES(cycles) ((uint64_t)(cycles) << 32)
 #define INFO_UNKNOWN_CYCLES (1ull << 46)
 
-#define GUARDED_PAGES 0x100000000ull
-
-#define TYPE_TRAP 0x23
-#define TYPE_INSTRUCTION_FAULT 0x2b
-
 typedef struct Branch {
     uint64_t info, source, target;
 } Branch;
@@ -158,24 +153,19 @@ static void follow_exception(const Step *step, const Step *next)
         [CAUSE_CALL] = 0x22,
         [CAUSE_HYPERVISOR_CALL] = 0x22,
         [CAUSE_MONITOR_CALL] = 0x22,
-        [CAUSE_TRAP] = TYPE_TRAP,
+        [CAUSE_TRAP] = 0x23,
         [CAUSE_SYSTEM_ERROR] = 0x24,
         [CAUSE_INSTRUCTION_DEBUG] = 0x26,
         [CAUSE_DATA_DEBUG] = 0x27,
         [CAUSE_ALIGNMENT] = 0x2a,
-        [CAUSE_INSTRUCTION_FAULT] = TYPE_INSTRUCTION_FAULT,
+        [CAUSE_INSTRUCTION_FAULT] = 0x2b,
         [CAUSE_DATA_FAULT] = 0x2c,
         [CAUSE_IRQ] = 0x2e,
         [CAUSE_FIQ] = 0x2f,
     };
-    unsigned type = types[step->cause];
 
-    /* The workload's only trap in its guarded pages is BTI's. */
-    if (type == TYPE_TRAP && step->pc >> 32 == GUARDED_PAGES >> 32) {
-        type = TYPE_INSTRUCTION_FAULT;
-    }
     if (setup.kinds >> KIND_ERET & 1) {
-        push(step, next, type);
+        push(step, next, types[step->cause]);
     }
 }
 

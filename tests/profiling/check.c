@@ -38,7 +38,8 @@ BranchKind branch_kind(const Step *step)
     if ((opcode & 0x7c000000) == 0x14000000) {
         return opcode >> 31 ? KIND_CALL : KIND_DIRECT;
     }
-    if ((opcode & 0x7c000000) == 0x34000000 || opcode >> 24 == 0x54) {
+    if ((opcode & 0x7c000000) == 0x34000000 || opcode >> 24 == 0x54 ||
+        (opcode & 0x7e000000) == 0x74000000) {
         return KIND_CONDITIONAL;
     }
     return opcode >> 25 == 0x6b ? to_register[opcode >> 21 & 7] :

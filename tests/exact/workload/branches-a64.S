@@ -176,4 +176,19 @@ function branches_hbc_wfxt
         .inst   0xd503103f              /* wfit xzr */
         ret
 
+/* x0 and x1 compare each way in turn, or x0 and 1. */
+function branches_cmpbr
+        ubfx    x1, x0, #2, #2
+        and     x0, x0, #3
+        .irp    cond, 0, 1, 2, 3, 6, 7
+        .irp    form, 0x74010000, 0xf4010000, 0x74018000, 0x7401c000, 0x75008000, 0xf5008000
+        .inst   \form | \cond << 21 | 2 << 5    /* CB, CBB, CBH: over the next */
+        nop
+        .endr
+        .endr
+        add     x0, x0, #1
+        sub     x0, x0, #1
+        .inst   0xf5e03fe0              /* cbne x0, #0, back to the last */
+        ret
+
         .section .note.GNU-stack, "", %progbits

@@ -28,6 +28,7 @@ extern const char branches_begin[], branches_end[];
 /* The AArch64 branches of FEAT_PAuth, and those of FEAT_HBC and FEAT_WFxT. */
 void branches_pauth(uintptr_t seed);
 void branches_hbc_wfxt(uintptr_t seed);
+void branches_cmpbr(uintptr_t seed);
 
 /*
  * A T32 BLX to a label, which fails its condition. It is apart because

@@ -162,7 +162,18 @@ static Level current_level(Cpu *cpu, Isa isa)
 
 static Cause syndrome_cause(uint64_t syndrome)
 {
+    unsigned subtype = syndrome >> 20 & 3;
+
     switch (syndrome >> 26 & 0x3f) {
+    case 0x0d:                  /* BTI */
+        return CAUSE_INSTRUCTION_FAULT;
+    case 0x1c:                  /* pointer authentication */
+        return CAUSE_DATA_FAULT;
+    case 0x1e:                  /* granule protection */
+        return subtype & 1 ? CAUSE_INSTRUCTION_FAULT : CAUSE_DATA_FAULT;
+    case 0x2d:                  /* the guarded control stack */
+        return subtype == 0 ? CAUSE_DATA_FAULT :
+               subtype == 1 ? CAUSE_INSTRUCTION_FAULT : CAUSE_TRAP;
     case 0x11:
     case 0x15:
         return CAUSE_CALL;
