@@ -9,6 +9,7 @@
 #include "qemu/osdep.h"
 #include "qemu/log.h"
 #include "compat/qemu-series.h"
+#include "accel/tcg/internal-common.h"
 #include "accel/tcg/tb-context.h"
 #include "accel/tcg/tb-hash.h"
 #include "exec/plugin-gen.h"

@@ -56,7 +56,9 @@ void gen_next_block_lookup(void);
 /* The TLB's masks and tables, and the flags of each TB, end at the state. */
 #define HOST_MAY_ALIAS_TLB(offset, size) \
     HOST_MAY_ALIAS(offset, size, -HOT_TLB_SIZE, HOT_TLB_SIZE)
-#define HOT_TLB_SIZE \
-    (sizeof(CPUNegativeOffsetState) - offsetof(CPUNegativeOffsetState, tlb.f))
+#define HOT_TLB_MODES 16
+#define HOT_TLB_SIZE                  \
+    (sizeof(CPUNegativeOffsetState) - \
+     offsetof(CPUNegativeOffsetState, tlb.f[NB_MMU_MODES - HOT_TLB_MODES]))
 
 #endif

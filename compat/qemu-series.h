@@ -46,12 +46,38 @@
 /* What a class_init is given */
 typedef void ClassData;
 
+#define CharFrontend CharBackend
+
+/* A field that must be the same on both sides. Only 10.0 takes a hint. */
+#define VMSTATE_EQUAL(type, field, state, hint) \
+    VMSTATE_##type##_EQUAL(field, state, hint)
+
+typedef struct TranslateForDebugResult {
+    hwaddr physaddr;
+    MemTxAttrs attrs;
+} TranslateForDebugResult;
+
+#ifdef COMPILING_PER_TARGET
+static inline bool cpu_translate_for_debug(CPUState *cpu, vaddr address,
+                                           TranslateForDebugResult *result)
+{
+    hwaddr page = cpu_get_phys_page_attrs_debug(cpu, address & TARGET_PAGE_MASK,
+                                                &result->attrs);
+
+    result->physaddr = page | (address & ~TARGET_PAGE_MASK);
+    return page != -1;
+}
+#endif
+
 /* Arm's ID registers, as lvalues */
 #define ARM_ID_DFR0(isar) ((isar)->id_dfr0)
 #define ARM_ID_AA64DFR0(isar) ((isar)->id_aa64dfr0)
 #define ARM_ID_AA64PFR0(isar) ((isar)->id_aa64pfr0)
 
 #define EC_GCS 0x2d
+
+/* get_phys_addr(), which is true if it succeeds */
+#define ARM_TRANSLATES(...) (!get_phys_addr(__VA_ARGS__))
 
 /* TCG */
 #define INDEX_op_st8 INDEX_op_st8_i32
@@ -60,6 +86,8 @@ typedef void ClassData;
 
 #else
 
+#include "accel/tcg/cpu-loop.h"
+#include "exec/icount.h"
 #include "hw/core/boards.h"
 #include "hw/core/irq.h"
 #include "hw/core/loader.h"
@@ -69,6 +97,7 @@ typedef void ClassData;
 #include "hw/core/sysbus.h"
 #include "system/address-spaces.h"
 #include "system/memory.h"
+#include "system/memory_cached.h"
 #ifdef COMPILING_PER_TARGET
 #include "cpu.h"
 #include "accel/tcg/cpu-ops.h"
@@ -79,9 +108,19 @@ typedef void ClassData;
 
 typedef const void ClassData;
 
+#define VMSTATE_EQUAL(type, field, state, hint) \
+    VMSTATE_##type##_EQUAL(field, state)
+
+/* Its hosts all have 64 bits. */
+typedef uint64_t aligned_uint64_t;
+#define qatomic_read_u64 qatomic_read
+#define qatomic_set_u64 qatomic_set
+
 #define ARM_ID_DFR0(isar) ((isar)->idregs[ID_DFR0_EL1_IDX])
 #define ARM_ID_AA64DFR0(isar) ((isar)->idregs[ID_AA64DFR0_EL1_IDX])
 #define ARM_ID_AA64PFR0(isar) ((isar)->idregs[ID_AA64PFR0_EL1_IDX])
+
+#define ARM_TRANSLATES get_phys_addr
 
 #define CPU_GET_TB_STATE(cpu, pc_, cs_base_, flags_)                    \
     do {                                                                \

@@ -97,10 +97,10 @@ bool arm_buffer_store(CPUARMState *env, ARMBuffer buffer, uint64_t address,
     MemTxAttrs attrs;
 
     RCU_READ_LOCK_GUARD();
-    if (get_phys_addr(env, address, MMU_DATA_STORE, 0,
-                      physical ? arm_buffer_untranslated_regime(env, buffer) :
-                                 arm_buffer_owning_regime(env, buffer),
-                      &result, &info)) {
+    if (!ARM_TRANSLATES(env, address, MMU_DATA_STORE, 0,
+                        physical ? arm_buffer_untranslated_regime(env, buffer) :
+                                   arm_buffer_owning_regime(env, buffer),
+                        &result, &info)) {
         *fault = (ARMTraceFault) {
             .stage2 = info.stage2,
             .status = arm_fi_to_lfsc(&info),

@@ -10,6 +10,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "compat/qemu-series.h"
 #include "exec/cpu-common.h"
 #include "cpu.h"
 #include "hub-internal.h"

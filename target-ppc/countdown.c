@@ -11,6 +11,7 @@
 
 #include "qemu/osdep.h"
 #include "qemu/timer.h"
+#include "compat/qemu-series.h"
 #include "cpu.h"
 #include "exec/helper-proto.h"
 #include "system/cpu-timers.h"

@@ -241,7 +241,7 @@ static const VMStateDescription vmstate_etb10 = {
     .minimum_version_id = 1,
     .fields = (const VMStateField[]) {
         VMSTATE_CORESIGHT_SINK(parent_obj, CoreSightETB10),
-        VMSTATE_UINT32_EQUAL(ram_size, CoreSightETB10, NULL),
+        VMSTATE_EQUAL(UINT32, ram_size, CoreSightETB10, NULL),
         VMSTATE_VBUFFER_UINT32(ram, CoreSightETB10, 1, NULL, ram_size),
         VMSTATE_BOOL(enabled, CoreSightETB10),
         VMSTATE_BOOL(full, CoreSightETB10),

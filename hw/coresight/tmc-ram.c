@@ -67,7 +67,7 @@ static const VMStateDescription vmstate_tmc_ram = {
     .minimum_version_id = 1,
     .fields = (const VMStateField[]) {
         VMSTATE_CORESIGHT_TMC(parent_obj, CoreSightTMCRAM),
-        VMSTATE_UINT32_EQUAL(ram_size, CoreSightTMCRAM, NULL),
+        VMSTATE_EQUAL(UINT32, ram_size, CoreSightTMCRAM, NULL),
         VMSTATE_VBUFFER_UINT32(ram, CoreSightTMCRAM, 1, NULL, ram_size),
         VMSTATE_END_OF_LIST()
     }

@@ -41,7 +41,7 @@ OBJECT_DECLARE_SIMPLE_TYPE(CoreSightTPIU, CORESIGHT_TPIU)
 struct CoreSightTPIU {
     CoreSightSink parent_obj;
 
-    CharBackend chardev;
+    CharFrontend chardev;
 
     uint32_t frames_to_sync;
     uint32_t port_size;

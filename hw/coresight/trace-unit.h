@@ -7,6 +7,7 @@
 #ifndef HW_CORESIGHT_TRACE_UNIT_H
 #define HW_CORESIGHT_TRACE_UNIT_H
 
+#include "compat/qemu-series.h"
 #include "hw/coresight/trace-unit-types.h"
 #include "lib/protocol/tracer.h"
 #include "target/arm/hwtrace/port.h"

@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "compat/qemu-series.h"
 #include "hw/core/cpu.h"
 #include "hw/hwtrace/determinism.h"
 #include "system/cpu-timers.h"

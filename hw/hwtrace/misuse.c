@@ -30,7 +30,7 @@ OBJECT_DECLARE_SIMPLE_TYPE(CoreSightMisuseLog, CORESIGHT_MISUSE_LOG)
 struct CoreSightMisuseLog {
     DeviceState parent_obj;
 
-    CharBackend chardev;
+    CharFrontend chardev;
 };
 
 static const char *const explanations[MISUSE__MAX] = {

@@ -10,6 +10,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "compat/qemu-series.h"
 #include "counters.h"
 #include "ram.h"
 #include "trace.h"

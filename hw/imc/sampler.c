@@ -20,6 +20,7 @@
 #include "qemu/osdep.h"
 #include "qemu/log.h"
 #include "qemu/xxhash.h"
+#include "compat/qemu-series.h"
 #include "hw/ppc/ppc.h"
 #include "system/cpu-timers.h"
 #include "ram.h"

@@ -305,7 +305,7 @@ static const VMStateDescription vmstate_brbe = {
     .pre_save = brbe_pre_save,
     .post_load = brbe_post_load,
     .fields = (const VMStateField[]) {
-        VMSTATE_UINT8_EQUAL(depth, BRBEState, "arm-brbe.records must match"),
+        VMSTATE_EQUAL(UINT8, depth, BRBEState, "arm-brbe.records must match"),
         VMSTATE_UINT64_ARRAY(regs, BRBEState, BRBE_REGISTERS),
         VMSTATE_STRUCT_ARRAY(records, BRBEState, ARM_PROFILE_MAX_BRANCHES, 1,
                              vmstate_brbe_record, BRBERecord),

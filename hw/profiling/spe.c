@@ -151,15 +151,13 @@ static bool spe_filter_passes(SPEState *s, unsigned types, uint64_t events)
 
 static void spe_add_physical_address(SPEState *s, SPERecord *record)
 {
-    MemTxAttrs attrs;
-    hwaddr page = cpu_get_phys_page_attrs_debug(
-        CPU(s->client.cpu), record->address & TARGET_PAGE_MASK, &attrs);
+    TranslateForDebugResult result;
 
     /* The guest may have cleared the entry since, and not yet its TLBs. */
-    if (page != -1) {
+    if (cpu_translate_for_debug(CPU(s->client.cpu), record->address, &result)) {
         record->has_physical = true;
         record->physical = (SPEAddress) {
-            page | (record->address & ~TARGET_PAGE_MASK), .secure = attrs.secure
+            result.physaddr, .secure = result.attrs.secure
         };
     }
 }

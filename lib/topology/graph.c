@@ -195,7 +195,12 @@ bool topology_add_trbes(Topology *topology, const char *path)
 
 bool topology_add_cpus(Topology *topology, unsigned cpu_count)
 {
-    if (!topology_first(topology, KIND_TRBE)) {
+    unsigned buffers = 0;
+
+    for (unsigned i = 0; i < topology->nodes->len; i++) {
+        buffers += topology_is(topology_node(topology, i), KIND_TRBE);
+    }
+    if (!buffers || buffers < topology->cpu_count) {
         return false;
     }
     for (; topology->cpu_count < cpu_count; topology->cpu_count++) {

@@ -215,7 +215,7 @@ Topology *topology_generate(const TopologyKind *unit, unsigned cpu_count);
 void topology_limit_cpus(Topology *topology, unsigned cpu_count);
 
 /*
- * On a board with TRBEs, give each further CPU below number @cpu_count an ETE
+ * If every CPU has a TRBE, give each further one below number @cpu_count an ETE
  * and a TRBE, which need no link. Return false on any other board.
  */
 bool topology_add_cpus(Topology *topology, unsigned cpu_count);

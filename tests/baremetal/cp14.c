@@ -22,6 +22,7 @@ static uint32_t result;
 static bool note_undefined(ExceptionFrame *frame)
 {
     undefined = true;
+    frame->pc += 2;             /* past the second halfword */
     return frame->vector == VECTOR_UNDEFINED;
 }
 

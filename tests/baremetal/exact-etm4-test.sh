@@ -16,6 +16,10 @@ size=$(stat -c %s original)
 # Odd bytes of a frame, but for the last, are always data.
 for eighth in 1 2 3 4 5 6 7; do
     offset=$(((size * eighth / 8 & ~15) + 2 * eighth - 1))
+    # Two entries of the address history may be the same, so pass over a choice of one.
+    while [[ $(od -An -tx1 -j $offset -N 1 original) == *9[01] ]]; do
+        offset=$((offset + 16))
+    done
     cp original 1.trace
     flip 1.trace $offset
     check "a flipped bit at $eighth/8 of the trace is a mismatch" \

@@ -21,5 +21,5 @@ relay 'n2 with -icount' run_arm n2 a64/power "${loss[@]}" -append zero -icount s
 printf '{"execute": "%s", "arguments": {%s}}\n' qmp_capabilities '' \
     trace-fault-arm '"fault": "context-loss"' cont '' > commands
 relay 'n2 with the fault armed late' run_arm n2 a64/power -append zero -S \
-    -chardev file,id=qmp,path=answers,input-path=commands -mon chardev=qmp,mode=control
+    -chardev file,id=qmp,path=answers,input-path=commands -qmp chardev:qmp
 finish

@@ -103,8 +103,11 @@ static void expect_signals(FdtNode cti, FdtNode connection, const char *numbers,
     unsigned seen[MAX_SIGNALS] = { 0 }, type;
 
     for (int i = 0; (type = fdt_cell(connection, types, i)); i++) {
-        expect_trigger(cti, connection, fdt_cell(connection, numbers, i), type,
-                       seen[type]++);
+        /* No integration register shows an STM's inputs. */
+        if (type != CS_SIGNAL_STM_HARDWARE_EVENT) {
+            expect_trigger(cti, connection, fdt_cell(connection, numbers, i),
+                           type, seen[type]++);
+        }
     }
 }
 

@@ -481,8 +481,8 @@ static size_t read_rewritten_code(Judge *judge, uint64_t address, uint8_t *out)
 }
 
 /*
- * Show OpenCSD a branch that it knows: MOVS PC, LR for A32's ERET, and for a CB,
- * which Debian's does not have, a B.EQ to the same place.
+ * Show OpenCSD a branch that it knows: MOVS PC, LR for A32's ERET, and for a
+ * CB, which Debian 12's does not have, a B.EQ to the same place.
  */
 static void respell(Judge *judge, uint64_t address, uint8_t *code)
 {

@@ -8,6 +8,7 @@
 #define TESTS_FUZZ_DEVICES_H
 
 #include "compat/qemu-series.h"
+#include "system/tcg.h"
 #include "exec/hwaddr.h"
 #include "qemu/units.h"
 #include "orders.h"

@@ -20,12 +20,20 @@ with_includers() {
     if [ "$(wc -l <<< "$all")" -gt $# ]; then with_includers $all; else echo "$all"; fi
 }
 
-mkdir arm
-# shellcheck disable=SC2046  # One word per file.
-for file in $(with_includers $(grep -rl coresight- "$source/arch/arm/boot/dts") | grep '\.dts$'); do
-    cpp -nostdinc -undef -D__DTS__ -x assembler-with-cpp -I "$source/scripts/dtc/include-prefixes" \
-        "$file" | dtc -q -i "${file%/*}" -o "arm/$(basename "$file" .dts).dtb"
-done
+# Some need a newer dtc than Debian 12's, so this builds the kernel's.
+compile_arm_boards() {
+    local file
+    mkdir arm && MAKEFLAGS='' make -s -C "$source" "O=$PWD/kbuild" ARCH=arm \
+        CROSS_COMPILE=arm-linux-gnueabihf- allnoconfig scripts_dtc || return
+    # shellcheck disable=SC2046  # One word per file.
+    for file in $(with_includers $(grep -rl coresight- "$source/arch/arm/boot/dts") | grep '\.dts$'); do
+        cpp -nostdinc -undef -D__DTS__ -x assembler-with-cpp \
+            -I "$source/scripts/dtc/include-prefixes" "$file" |
+            kbuild/scripts/dtc/dtc -q -i "${file%/*}" -o "arm/$(basename "$file" .dts).dtb" || return
+    done
+}
+
+check "the 32-bit trees compile" compile_arm_boards
 mapfile -t vendor_boards < <(grep -rlE --include='*.dtb' 'coresight-|embedded-trace' \
     "$image/linux/usr" "$PWD/arm")
 

@@ -6,6 +6,7 @@
 
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
+#include "qemu/timer.h"
 #include "coresight-util.h"
 
 #define SECOND_REPLICATOR       0x20005000
@@ -259,7 +260,7 @@ static void test_dummy_sink(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    use_board("qualcomm");
+    use_test_board("qualcomm");
     add_board_test("tpdm/datasets", test_tpdm_datasets);
     add_board_test("tpdm/invents-nothing", test_tpdm_invents_nothing);
     add_board_test("tpdm/static", test_static_tpdm);

@@ -52,7 +52,7 @@ static void test_closed(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    use_board("ring");
+    use_test_board("ring");
     add_board_test("ring/broken", test_broken);
     add_board_test("ring/closed", test_closed);
     return g_test_run();

@@ -88,7 +88,7 @@ int count_polls(uint64_t address, uint32_t mask, uint32_t value)
     return polls;
 }
 
-void use_board(const char *name)
+void use_test_board(const char *name)
 {
     board = name;
 }

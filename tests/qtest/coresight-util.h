@@ -126,7 +126,7 @@ enum { SG_LAST = 1, SG_NORMAL, SG_LINK };
 void add_board_test(const char *name, void (*test)(void));
 
 /* Run the tests on another of tests/boards. */
-void use_board(const char *name);
+void use_test_board(const char *name);
 
 /* Replace the machine with one that has more options. */
 void restart_board(const char *options);

@@ -19,7 +19,9 @@ loads() {
     start_machine -M virt,coresight-topology=then.dtb "$@" && migrate_to state &&
         start_machine -M virt,coresight-topology=now.dtb "$@" -incoming file:state &&
         migration_ends && qmp query-coresight && echo "$answer" > components &&
-        qmp quit && end_machine || { kill_machine && false; }
+        qmp quit && end_machine && return
+    kill_machine
+    false
 }
 
 sinks=("$(node funnel@6002000 funnel "$(ports in b c) $(ports out d)")"

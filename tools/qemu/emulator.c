@@ -104,7 +104,7 @@ void emulator_init(Emulator *qemu, const Machine *machine)
     };
     g_strv_builder_add_many(qemu->args, program, "-L", data, "-nodefaults",
                             "-no-user-config", "-no-reboot", "-display", "none",
-                            "-mon", "chardev=control,mode=control", NULL);
+                            "-qmp", "chardev:control", NULL);
     monitor_init(&qemu->monitor, emulator_add_socket(qemu, "control"));
     platform->add_machine_args(qemu->args, machine->board, machine->cpus);
 }

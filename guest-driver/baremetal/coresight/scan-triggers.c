@@ -35,6 +35,7 @@ static const Pins sink_pins[] = {
 static const Pins stm_pins[] = {
     { 0xee8, 0, 1, 0, CS_SIGNAL_STM_PORT },
     { 0xee8, 1, 1, 0, CS_SIGNAL_STM_SOFTWARE },
+    { 0xee8, 2, 1, 0, CS_SIGNAL_STM_MATCHED_EVENT },
     { 0xee8, 3, 1, 0, CS_SIGNAL_STM_SYNC },
     { }
 };

@@ -28,6 +28,8 @@ typedef enum CsSignalType {
     CS_SIGNAL_STM_SYNC,
     CS_SIGNAL_STM_PORT,
     CS_SIGNAL_STM_SOFTWARE,
+    CS_SIGNAL_STM_MATCHED_EVENT,
+    CS_SIGNAL_STM_HARDWARE_EVENT,
 } CsSignalType;
 
 /* Put the first such signal of @dev on a mask of @channels, through its CTI. */

@@ -294,6 +294,11 @@ static void board_fdt_add_component(Writer *w, const TopologyNode *node)
         path = board_fdt_add_node(w, BUS_PATH "/%s", node->name);
     }
     board_fdt_set_compatible(w, path, node);
+    /* Linux asks the hardware, but this tree may serve as a board too. */
+    if ((topology_is(node, KIND_ETB) || topology_is(node, KIND_ETF)) &&
+        !node->out[0].peer && !strstr(node->stem, node->kind->name)) {
+        qemu_fdt_setprop_string(w->fdt, path, "qemu,kind", node->kind->name);
+    }
     board_fdt_set_hints(w, path, node);
     board_fdt_set_memories(w, path, node);
     if (node->label) {

@@ -81,21 +81,29 @@ static GSList *probe_way_to(const TopologyNode *node, const TopologyNode *sink,
     return NULL;
 }
 
+/* NULL too for one that has no link, and so serves only its TRBE. */
+static const TopologyNode *probe_unit_of(const Topology *topology, unsigned cpu)
+{
+    const TopologyNode *unit = topology_trace_unit(topology, cpu);
+
+    return unit && unit->out[0].peer ? unit : NULL;
+}
+
 static bool probe_all_units_reach(const Topology *topology,
                                   const TopologyNode *sink)
 {
-    for (unsigned i = 0; i < topology->nodes->len; i++) {
-        const TopologyNode *node = topology_node(topology, i);
+    bool any = false;
 
-        if (node->kind->role == TOPOLOGY_TRACE_UNIT) {
-            g_autoptr(GSList) way = probe_way_to(node, sink, NULL);
+    for (unsigned cpu = 0; cpu < topology->cpu_count; cpu++) {
+        const TopologyNode *unit = probe_unit_of(topology, cpu);
+        g_autoptr(GSList) way = unit ? probe_way_to(unit, sink, NULL) : NULL;
 
-            if (!way) {
-                return false;
-            }
+        if (unit && !way) {
+            return false;
         }
+        any |= unit != NULL;
     }
-    return true;
+    return any;
 }
 
 static const TopologyNode *probe_choose_socket(const Topology *topology)
@@ -186,7 +194,7 @@ static void probe_reset_exit(Object *obj, ResetType type)
 
     coresight_write(s->tpiu, A_FFCR, R_FFCR_EN_FT_MASK);
     for (unsigned cpu = 0; cpu < topology->cpu_count; cpu++) {
-        const TopologyNode *unit = topology_trace_unit(topology, cpu);
+        const TopologyNode *unit = probe_unit_of(topology, cpu);
 
         if (unit) {
             probe_open_path(s, unit);
@@ -211,7 +219,7 @@ static void probe_finish(CoreSightProbe *s)
     const Topology *topology = s->system->topology;
 
     for (unsigned cpu = 0; cpu < topology->cpu_count; cpu++) {
-        const TopologyNode *unit = topology_trace_unit(topology, cpu);
+        const TopologyNode *unit = probe_unit_of(topology, cpu);
 
         if (unit) {
             trace_unit_halt(s->system->devices[unit->index]);
@@ -271,16 +279,21 @@ static bool probe_plug_in(CoreSightProbe *s, Error **errp)
 static bool probe_check_board(CoreSightProbe *s, Error **errp)
 {
     const Topology *topology = s->system ? s->system->topology : NULL;
-    bool has_unit = false;
+    unsigned linked = 0, unlinked = 0, last = 0;
 
     for (unsigned cpu = 0; topology && cpu < topology->cpu_count; cpu++) {
-        has_unit |= topology_trace_unit(topology, cpu) != NULL;
+        if (probe_unit_of(topology, cpu)) {
+            linked++;
+            last = cpu;
+        } else if (topology_trace_unit(topology, cpu)) {
+            unlinked++;
+        }
     }
-    if (!has_unit) {
+    if (!linked && !unlinked) {
         error_setg(errp, "the machine has no trace unit to capture from");
         return false;
     }
-    if (FIRST_TRACE_ID + topology->cpu_count - 1 > ATB_ID_MAX_SOURCE) {
+    if (FIRST_TRACE_ID + last > ATB_ID_MAX_SOURCE) {
         error_setg(errp, "a probe has trace IDs for %d CPUs at most",
                    ATB_ID_MAX_SOURCE - FIRST_TRACE_ID + 1);
         return false;
@@ -290,6 +303,10 @@ static bool probe_check_board(CoreSightProbe *s, Error **errp)
         error_setg(errp, "a probe needs a sink that every trace unit can "
                    "reach, and the board has none");
         return false;
+    }
+    if (unlinked) {
+        warn_report("%u trace units have no link, so the probe leaves their "
+                    "CPUs out", unlinked);
     }
     return true;
 }

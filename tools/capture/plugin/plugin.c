@@ -42,6 +42,7 @@ enum {
 
 typedef enum Register {
     PC, CPSR, SCR, SCTLR, CONTEXTIDR_EL1, CONTEXTIDR_EL2, VTTBR_EL2,
+    CONTEXTIDR_EL12,
     VBAR_EL1, ELR_EL1, ESR_EL1, SPSR_EL1,
     VBAR_EL2, ELR_EL2, ESR_EL2, SPSR_EL2,
     VBAR_EL3, ELR_EL3, ESR_EL3, SPSR_EL3,
@@ -53,7 +54,7 @@ typedef enum Register {
 /* Less any "_EL1", which QEMU gives some and not others. */
 static const char *const register_names[REGISTER_COUNT] = {
     "pc", "cpsr", "SCR_EL3", "SCTLR", "CONTEXTIDR", "CONTEXTIDR_EL2",
-    "VTTBR_EL2",
+    "VTTBR_EL2", "CONTEXTIDR_EL12",
     "VBAR", "ELR", "ESR", "SPSR",
     "VBAR_EL2", "ELR_EL2", "ESR_EL2", "SPSR_EL2",
     "VBAR_EL3", "ELR_EL3", "ESR_EL3", "SPSR_EL3",
@@ -540,12 +541,19 @@ static void on_cpu_init(PLUGIN_CPU_PARAMETERS(index))
             &g_array_index(all, qemu_plugin_reg_descriptor, i);
         g_autoptr(GString) name = g_string_new(found->name);
 
-        g_string_replace(name, "_EL1", "", 1);
+        if (!g_str_has_suffix(name->str, "_EL12")) {
+            g_string_replace(name, "_EL1", "", 1);
+        }
         for (Register reg = 0; reg < REGISTER_COUNT; reg++) {
             if (g_str_equal(name->str, register_names[reg])) {
                 cpus[index].registers[reg] = found->handle;
             }
         }
+    }
+    /* In a VHE host, EL1's name may give EL2's register. */
+    if (cpus[index].registers[CONTEXTIDR_EL12]) {
+        cpus[index].registers[CONTEXTIDR_EL1] =
+            cpus[index].registers[CONTEXTIDR_EL12];
     }
     if (!has_aarch64(&cpus[index])) {
         cpus[index].registers[SCR] = cpus[index].registers[A32_SCR];
