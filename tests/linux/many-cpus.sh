@@ -13,7 +13,9 @@ record() {
 }
 
 cp "$build/guest/arm64/tests/topology/collatz" .
-check "128 CPUs record into their TRBEs" in_guest record --board n2 --cpus 128 --fresh-boot
+# On one thread: with a thread each, those that spin starve the one that they wait for.
+check "128 CPUs record into their TRBEs" in_guest record --board n2 --cpus 128 --fresh-boot \
+    --append arm64.nopauth --qemu-arg={-accel,tcg\,thread=single}
 check "no driver warns" no_kernel_warning
 check "each has one" equal "$(< buffers)" 128
 tracebed perf script --itrace=c -F cpu,ip,addr,sym > calls
@@ -28,8 +30,10 @@ check "each run has all its calls, on its CPU" equal \
     done
 } > sixteen.dts
 cp "$build/guest/armhf/tests/topology/collatz" .
+# Debian's kernel starts eight, and perf wants a trace unit on each that is online.
 check "a 32-bit board with 16 CPUs boots, and records" exits_with 0 --board sixteen.dts \
     --cpus 16 -- sh -c 'ls -d /proc/device-tree/cpus/cpu@* | wc -l &&
+        echo 0 | tee /sys/devices/system/cpu/cpu[567]/online > /dev/null &&
         taskset -c 4 perf record -q -e cs_etm//u --per-thread ./collatz'
 check "its guest is told of them all" equal "$(< output)" 16
 tracebed perf script --itrace=b -F ip,sym > branches
