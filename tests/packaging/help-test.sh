@@ -17,7 +17,7 @@ completes() {
 check "a subcommand completes" completes shell sh
 check "an option completes" completes --imc-catalog run --imc
 check "only the subcommand's options do" completes --help boards --
-check "a board completes" completes 'power10 power9' run --board pow
+check "a board completes" completes 'n1 n2' run --board n
 check "also after an equals sign" completes 'juno juno-gated juno-panic' run --board '=' ju
 check "a file is left to bash" completes '' run --kernel ju
 check "the guest's command is left alone" completes '' run -- ls --b
