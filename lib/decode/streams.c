@@ -147,6 +147,27 @@ static void gather(const Chunk *chunk, const Unit *unit, size_t begin,
     g_byte_array_set_size(bytes, out - bytes->data);
 }
 
+/* Where the first sync starts in @bytes. It may end in a later piece. */
+static size_t find_first_sync(const Piece *piece, uint8_t id, GByteArray *bytes)
+{
+    const Chunk *chunk = piece->stretch.chunk;
+    const Unit *unit = piece->stream->unit;
+    size_t own = bytes->len, sync = packets_find_sync(unit, bytes->data, own);
+
+    if (sync < own || piece->is_last) {
+        return sync;
+    }
+    for (size_t at = piece->end;
+         at < chunk->size && bytes->len < own + FRAME_SIZE;
+         at += OVERRUN_STEP) {
+        gather(chunk, unit, at, MIN(at + OVERRUN_STEP, chunk->size), &id,
+               bytes);
+    }
+    sync = packets_find_sync(unit, bytes->data, bytes->len);
+    g_byte_array_set_size(bytes, own);
+    return MIN(sync, own);
+}
+
 /* Go on to the next piece's first sync. Returns false if that is too far. */
 static bool gather_overrun(const Piece *piece, uint8_t id, GByteArray *bytes)
 {
@@ -199,7 +220,7 @@ static void read_piece(void *data, void *opaque)
 
     *events = spare ? (Events) { spare->all, 0, spare->room } : *events;
     gather(chunk, stream->unit, piece->begin, piece->end, &id, bytes);
-    sync = packets_find_sync(stream->unit, bytes->data, bytes->len);
+    sync = find_first_sync(piece, id, bytes);
     if (piece->is_first && (chunk->lost_before ||
         (!chunk->follows_skip && !is_padding(bytes->data, sync)))) {
         events_add(events, EVENT_LOSS, 0, 0);

@@ -34,4 +34,4 @@ $(UNIT_TESTS): build/tests/unit/%: build/obj/unit/%.o $(UNIT_OBJECTS)
 	$(CC) $(UNIT_CFLAGS) $^ $$(pkg-config --libs check glib-2.0) \
 		-lopencsd_c_api -lopencsd -o $@
 
-build/tests/unit/events-test: $(patsubst %,build/obj/tool/lib/decode/%.o,packets unit)
+build/tests/unit/events-test: $(patsubst %,build/obj/tool/lib/decode/%.o,packets streams unit)
