@@ -103,12 +103,16 @@ static char *bring_program(const char *word, const char *directory,
                            GByteArray *files)
 {
     g_autofree char *real = strchr(word, '/') ? realpath(word, NULL) : NULL;
+    g_autofree char *plain = g_canonicalize_filename(word, directory);
 
-    if (!real || is_system_path(real) || path_is_within(real, directory) ||
+    if (!real || is_system_path(real) ||
+        (path_is_within(real, directory) && path_is_within(plain, directory)) ||
         !g_file_test(real, G_FILE_TEST_IS_REGULAR)) {
         return g_strdup(word);
     }
-    initrd_add_copy(files, real, real);
+    if (!path_is_within(real, directory)) {
+        initrd_add_copy(files, real, real);
+    }
     return g_steal_pointer(&real);
 }
 
@@ -197,14 +201,19 @@ int record_main(int argc, char **argv)
     g_auto(GStrv) words = NULL;
     const char *sink;
     Rescue rescue = { 0 };
-    Run run = { 0 };
+    Run run = {
+        .needs_linux = true,
+        .hardware.board_help = "A 64-bit Arm board with an ETR (default: "
+                               "Neoverse N2s, with an ETR each)",
+    };
+    bool is_new;
     int status;
 
     run_parse(&run, argv, "[--] COMMAND...",
               "Run COMMAND in a guest, and record every instruction of its\n"
               "threads and children. The exit status is as for 'tracebed run'.",
               entries);
-    if (!*run.session.command || run.firmware.program) {
+    if (!*run.session.command) {
         die("no command to record; see 'tracebed record --help'");
     }
     output = output ?: g_strdup(DEFAULT_OUTPUT);
@@ -214,6 +223,7 @@ int record_main(int argc, char **argv)
     program = bring_program(*run.session.command, directory, files);
 
     rescue.recording = stand_in ?: name;
+    rescue.earlier = file_stamp(rescue.recording);
     rescue.has_etr_per_cpu = !run.hardware.board;
     run.session.rescue = with_kernel ? &rescue : NULL;
 
@@ -226,19 +236,19 @@ int record_main(int argc, char **argv)
     words = g_strv_builder_end(command);
     run.session.command = words;
     run.session.files = files;
-    run.session.outlives_interrupt = stand_in;
 
     status = run_execute(&run);
+    is_new = file_stamp(rescue.recording) != rescue.earlier;
     if (stand_in) {
         move_recording(stand_in, output);
+    }
+    if (run.signal) {
+        return run_end(&run, status);
     }
     if (rescue.is_done || (status > SIGNALLED && status < SIGNALLED + NSIG &&
                            status != SIGNALLED + SIGINT)) {
         point_to_last(output, status);
     }
-    /* After one of our own failures, the file may be an earlier run's. */
-    if (status >= STATUS_PANIC && status <= STATUS_NOT_FOUND) {
-        return status;
-    }
-    return is_whole(output) ? status : status ?: STATUS_FAILURE;
+    return rescue.is_done || (is_new && is_whole(output)) ? status :
+           status ?: STATUS_FAILURE;
 }

@@ -39,15 +39,16 @@ static int report_findings(const Machine *machine, int status)
     return status;
 }
 
-static int run_linux(SessionOptions *session, const SoftwareOptions *options)
+static int run_linux(Run *run)
 {
+    SessionOptions *session = &run->session;
     g_autofree char *directory = directory_to_share();
-    g_autoptr(Software) software =
-        software_new(options, session->machine, session->uses_saved_boot);
+    g_autoptr(Software) software = software_new(
+        &run->software, session->machine, session->uses_saved_boot);
 
     session->directory = directory;
     session->software = software;
-    return session_run(session);
+    return session_run(session, &run->signal);
 }
 
 void run_parse(Run *run, char **argv, const char *parameters,
@@ -58,7 +59,9 @@ void run_parse(Run *run, char **argv, const char *parameters,
 
     machine_add_options(parser, &run->hardware);
     software_add_options(parser, &run->software);
-    firmware_add_options(parser, &run->firmware);
+    if (!run->needs_linux) {
+        firmware_add_options(parser, &run->firmware);
+    }
     run->session.command = options_parse(parser, argv);
 
     firmware_check_options(parser, &run->firmware);
@@ -87,7 +90,15 @@ int run_execute(Run *run)
     /* What outlasts a restart is to come from this run's own first boot. */
     session->uses_saved_boot = !run->software.fresh_boot && !session->reboots &&
                                saved_boot_suits(machine, &run->software);
-    return report_findings(machine, run_linux(session, &run->software));
+    return report_findings(machine, run_linux(run));
+}
+
+int run_end(const Run *run, int status)
+{
+    if (run->signal) {
+        end_by_signal(run->signal);
+    }
+    return status;
 }
 
 int run_main(int argc, char **argv)
@@ -100,7 +111,7 @@ int run_main(int argc, char **argv)
     if (!*run.session.command && !run.firmware.program) {
         die("no command to run; see 'tracebed run --help'");
     }
-    return run_execute(&run);
+    return run_end(&run, run_execute(&run));
 }
 
 int shell_main(int argc, char **argv)
@@ -114,5 +125,5 @@ int shell_main(int argc, char **argv)
     if (!*run.session.command && !run.firmware.program) {
         run.session.command = bash;
     }
-    return run_execute(&run);
+    return run_end(&run, run_execute(&run));
 }

@@ -15,6 +15,8 @@ typedef struct Run {
     SoftwareOptions software;
     FirmwareOptions firmware;
     SessionOptions session;
+    bool needs_linux;           /* so it has no options for firmware */
+    int signal;                 /* that ended it, or 0 */
 } Run;
 
 /* Take run's options and @extra, which may be NULL, and then the command. */
@@ -22,5 +24,7 @@ void run_parse(Run *run, char **argv, const char *parameters,
                const char *summary, const GOptionEntry *extra);
 /* Returns the exit status. */
 int run_execute(Run *run);
+/* Returns @status, unless a signal ended the run, and now ends us. */
+int run_end(const Run *run, int status);
 
 #endif

@@ -19,6 +19,8 @@ for day in {1..12}; do
     mkdir -p ".tracebed/$(old_boot "$day")"
 done
 mkdir -p .tracebed/notes deep/down
+header "$(old_boot 3)" aarch64 > .tracebed/notes/unseen
+ln -s .tracebed/notes/unseen linked
 header "$(old_boot 2)" aarch64 > deep/down/old
 
 record() {
@@ -53,8 +55,9 @@ check "a recording in the pipe form has its kernel" \
 check "so has one in the folder form" shows ' el0_svc ' -i folder.data
 
 check "no run removes a boot" equal "$(find .tracebed -name 'tracebed-2020*' | wc -l)" 12
-check "prune does" equal "$(tracebed prune)" 'Removed 11 boots, and kept 2.'
+check "prune does" equal "$(tracebed prune)" 'Removed 10 boots, and kept 3.'
 check "... but for one that a recording names" test -d ".tracebed/$(old_boot 2)"
+check "... or one behind a link" test -d ".tracebed/$(old_boot 3)"
 check "... and whatever else is there" test -d .tracebed/notes
 
 mv deep/file.data renamed
@@ -77,6 +80,11 @@ check "the user's own perf gets the guest's files, and none of ours" \
     equal "$(tracebed perf --perf 'my perf' report -i renamed)" 'mine:  report --symfs'
 tracebed perf --perf renamed report 2> err
 check "... and must be a program" contains err "takes the path of a program, or latest"
+# shellcheck disable=SC2016  # The program expands it.
+printf '#!/bin/sh\necho "$*"\n' > echo
+chmod +x echo
+check "perf diff takes no option's value for a recording" \
+    contains <(tracebed perf --perf ./echo diff -d renamed) ' perf.data.old perf.data -d renamed$'
 check "--version is perf's" contains <(tracebed perf --version) '^perf version 6\.12'
 
 # Each word of the header in turn is made huge. perf itself reads none of it.

@@ -45,7 +45,8 @@ change_programs() {
     perf record -q -e cpu-clock:u -c 100000 -o jit.data ./jit
 }
 
-mkdir work && cd work || exit
+# No program in it is a module.
+mkdir j.kowalski && cd j.kowalski || exit
 mkdir -m 700 private
 compile first first 3
 compile second second 5
@@ -75,9 +76,9 @@ check "... and is annotated" contains out '^ +[0-9.]+ +: +ffff[0-9a-f]+:.*ldr'
 
 # elsewhere FOLDER SCRIPT: it records, and the program is rebuilt. "stdout" has its output.
 elsewhere() {
-    mkdir "$scratch/$1" && cd "$scratch/$1" && cp ../work/first program &&
+    mkdir "$scratch/$1" && cd "$scratch/$1" && cp ../j.kowalski/first program &&
         tracebed run --cpus 1 --timeout "$guest_timeout" -- sh -ec "$2" > stdout &&
-        cp ../work/second program
+        cp ../j.kowalski/second program
 }
 
 record='perf record -q -e cs_etm//u'
@@ -89,16 +90,19 @@ check "prune keeps its code, and that of a run that goes on" equal \
 check "one leaves through stdout" elsewhere piped "$record -o - ./program"
 check "... and decodes from a file" counts '5004 first' -i stdout
 check "... or a pipe" counts '5004 first' < <(cat stdout)
+head -c -20 stdout > cut.data
+tracebed flame -i cut.data 2> err
+check "... but says if it is cut short" contains err 'cut.data is cut short or damaged'
 check "one is made in /tmp, and leaves compressed" \
     elsewhere both "$record -o /tmp/data ./program; gzip < /tmp/data"
 check "... and decodes" counts '5004 first' -i - < stdout
 check "one is followed by a panic" \
     eval "! elsewhere panic '$record ./program; echo c > /proc/sysrq-trigger' 2> err"
-cp "$scratch/work/second" "$scratch/panic/program" && cd "$scratch/panic" || exit
+cp "$scratch/j.kowalski/second" "$scratch/panic/program" && cd "$scratch/panic" || exit
 tracebed perf script --itrace=i1i -F ip,sym > out 2> err
 check "... and its program is kept" equal "$(grep -cw first out)" 5004
 
-cd "$scratch/work" || exit
+cd "$scratch/j.kowalski" || exit
 check "one beside the working directory fails the run" fails 125 'recording .*/lost is lost' \
     tracebed run --cpus 1 --timeout "$guest_timeout" -- perf record -q -o ../lost true
 

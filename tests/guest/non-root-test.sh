@@ -47,6 +47,9 @@ check_user() {
 }
 
 check_user "on this host" plain
+chmod 0 plain/perf.data
+env -C plain "${as_user[@]}" tracebed prune 2> err
+check "prune stops at a file that it cannot read" contains err "'./perf.data': Permission denied"
 cp "$build/tests/guest/no-namespaces" .
 check_user "with no user namespace" confined ../no-namespaces
 

@@ -22,6 +22,15 @@ calls() {
             END { print threads, calls }' calls)" "$1"
 }
 
+ends_by_signal() {
+    mkdir below
+    tracebed record -o below/cut.data sh -c 'sleep 1; touch started; sleep 600' &
+    while kill -0 $! && [ ! -e started ]; do sleep 0.1; done
+    kill $!
+    wait $!
+    equal $? 143 && test -s below/cut.data && finds_none . -name 'perf-*.data'
+}
+
 test_basics() {
     check "a program outside the working directory is recorded" record ../brood 20 4 1000
     check "... with every thread and child" calls '25 25'
@@ -39,6 +48,10 @@ test_basics() {
     # shellcheck disable=SC2016  # The guest expands it.
     check "a perf that is told to end waits for no frozen program" fails 143 last record \
         sh -c 'trap "sleep 1; echo last >&2; exit" TERM; kill $PPID; while :; do :; done'
+    check "a signal ends a run" ends_by_signal
+    ln -s work ../link && cd ../link && cp ../brood . || return
+    check "the working directory may be reached by a link" record sh -c "$PWD/brood 1 0 0"
+    check "... and decodes" calls '2 2'
     check "a board with no ETR is refused" refused 'a whole trace needs' record --board tc2 ls
     check "so is an output that cannot be written" refused "cannot write 'a/b'" record -o a/b ls
 }

@@ -42,7 +42,8 @@ check "and the other subcommands" contains page '^ +tracebed topology '
 
 check "help is --help" equal "$(tracebed help)" "$(tracebed --help)"
 check "also for a subcommand" equal "$(tracebed help record)" "$(tracebed record --help)"
-check "which shows every group of options" contains <(tracebed help record) '^  --pc-list'
+check "which shows every group of options" contains <(tracebed help run) '^  --pc-list'
+check "... that it takes" omits --firmware tracebed help record
 check "an unknown one is named" contains <(tracebed help nope 2>&1) "subcommand 'nope'"
 
 # version_after COMMAND...: in a clone that has only what the version is made from.

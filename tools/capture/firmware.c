@@ -12,8 +12,7 @@
 #include "tools/capture/firmware-flash.h"
 #include "tools/capture/firmware-process.h"
 
-/* The platform gives the machine 2 GiB, from 1 GiB up. */
-#define DEFAULT_RAM_END 0xc0000000
+#define RAM_START 0x40000000
 
 /* The probe's properties, which perf spells nearly the same. */
 static const char *const trace_options[] = {
@@ -68,10 +67,9 @@ void firmware_check_options(const OptionParser *parser,
 /* Add ",NAME=VALUE", in which a comma is only a comma. */
 static void add_property(GString *option, const char *name, const char *value)
 {
-    g_autoptr(GString) escaped = g_string_new(value);
+    g_autofree char *escaped = escape_commas(value);
 
-    g_string_replace(escaped, ",", ",,", 0);
-    g_string_append_printf(option, ",%s=%s", name, escaped->str);
+    g_string_append_printf(option, ",%s=%s", name, escaped);
 }
 
 static void add_program(GStrvBuilder *args, const char *program, bool is_flash,
@@ -186,8 +184,7 @@ int firmware_run(const FirmwareOptions *options, const Machine *machine,
     symbols = options->symbols ?: is_flash ? NULL : options->program;
     segments = is_flash ? g_array_new(false, false, sizeof(CodeSegment)) :
                firmware_read_elf(options->program, topology->word_size,
-                                 machine->has_own_memory_size ?
-                                 G_MAXUINT64 : DEFAULT_RAM_END);
+                                 RAM_START + (machine->memory_mib << 20));
     if (options->symbols) {
         firmware_check_elf(options->symbols, topology->word_size);
     }

@@ -4,7 +4,6 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -71,6 +70,7 @@ const Platform *input_platform(const Input *input, const char *board_name)
 
 void input_check_whole(const Input *input)
 {
+    recording_read_maps(input->recording);
     if (input->recording->is_empty) {
         die("%s is empty: perf record failed before it recorded anything",
             input->name);
@@ -80,6 +80,9 @@ void input_check_whole(const Input *input)
     }
     if (input->recording->is_unfinished) {
         report("warning: %s is unfinished: perf record failed or was killed",
+               input->name);
+    } else if (input->recording->has_bad_record) {
+        report("warning: %s is cut short or damaged, so some of it is missing",
                input->name);
     }
 }
@@ -166,11 +169,7 @@ static void move_to_copy(Input *input, Symfs *symfs, const BuildId *vdso,
                                              NULL);
 
     if (rewrites && !copy_recording(&input->survey, vdso, data)) {
-        int error = errno;
-
-        symfs_free(symfs);
-        die("cannot copy %s into %s: %s", input->name, g_get_tmp_dir(),
-            g_strerror(error));
+        die("cannot copy %s into %s: %m", input->name, g_get_tmp_dir());
     }
     if (adds_kernel || g_file_test(input->path, G_FILE_TEST_IS_DIR)) {
         complete_folder(input, folder, adds_kernel);

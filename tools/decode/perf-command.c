@@ -127,13 +127,17 @@ static void find_input(PerfCommand *command)
     g_array_append_val(command->inputs, input);
 }
 
+/* Those of perf diff whose value is the next word */
+#define DIFF_TAKES_VALUE \
+    "^(-[bDfFmpPqv]*[cCdosSt]|--(comms|compute|cpu|dsos|field-separator|" \
+    "kallsyms|order|percentage|pid|sort|symbols|symfs|tid|time))$"
+
 /* Whichever words name files. With one it is the newer, and else the older. */
 static void find_diff_inputs(PerfCommand *command)
 {
     for (char **word = command->words + 1; *word; word++) {
         if (**word != '-' && g_file_test(*word, G_FILE_TEST_EXISTS) &&
-            !g_str_has_suffix(word[-1], "-kallsyms") &&
-            !g_str_has_suffix(word[-1], "-symfs")) {
+            !g_regex_match_simple(DIFF_TAKES_VALUE, word[-1], G_REGEX_RAW, 0)) {
             add_input(command, *word, word);
         }
     }

@@ -26,8 +26,27 @@ static volatile sig_atomic_t ending_signal;
 static void pass_signal_on(int number)
 {
     ending_signal = number;
-    kill(perf_pid, number);
-    alarm(GRACE_SECONDS);
+    if (perf_pid) {
+        kill(perf_pid, number);
+        alarm(GRACE_SECONDS);
+    }
+}
+
+void perf_process_catch_signals(void)
+{
+    static const int passed[] = { SIGINT, SIGQUIT, SIGHUP, SIGTERM };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(passed); i++) {
+        struct sigaction old;
+
+        sigaction(passed[i],
+                  &(struct sigaction) { .sa_handler = pass_signal_on,
+                                        .sa_flags = SA_RESTART }, &old);
+        /* Under nohup */
+        if (passed[i] == SIGHUP && old.sa_handler == SIG_IGN) {
+            signal(SIGHUP, SIG_IGN);
+        }
+    }
 }
 
 static void interrupt_wait(int number)
@@ -47,15 +66,9 @@ static bool perf_is_busy(void)
 /* Outlive perf, to clean up. While it decodes trace it heeds no signal. */
 static int await_perf(void)
 {
-    static const int passed[] = { SIGINT, SIGQUIT, SIGHUP, SIGTERM };
     bool is_killed = false;
     int status = 0;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(passed); i++) {
-        sigaction(passed[i],
-                  &(struct sigaction) { .sa_handler = pass_signal_on,
-                                        .sa_flags = SA_RESTART }, NULL);
-    }
     sigaction(SIGALRM, &(struct sigaction) { .sa_handler = interrupt_wait },
               NULL);
     while (waitpid(perf_pid, &status, 0) < 0 && errno == EINTR) {
@@ -93,6 +106,9 @@ int perf_process_run(char **argv, bool hides_unwind_remark)
     GThread *relay = NULL;
     int status, errors;
 
+    if (ending_signal) {
+        return 128 + ending_signal;
+    }
     signal(SIGCHLD, SIG_DFL);
     if (!g_spawn_async_with_pipes(
             NULL, argv, NULL,

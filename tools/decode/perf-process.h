@@ -9,6 +9,9 @@
 
 #include "tools/util/util.h"
 
+/* From now on a signal is for perf, or keeps it from starting. */
+void perf_process_catch_signals(void);
+
 /*
  * Returns the exit status, and says why if it crashed. Debian stable's remarks
  * that it cannot unwind an arm64 stack, though there may be none to unwind.

@@ -177,6 +177,7 @@ static int run_perf(char **words, const char *board_name, const char *choice)
     }
     platform = input_platform(last, board_name);
     is_own_perf = host_perf_choose(args, choice, needs_latest);
+    perf_process_catch_signals();
     symfs = symfs_new(platform->guest, last->boot);
     options = prepare_inputs(&command, inputs, symfs, is_own_perf, path_list);
     if (g_str_equal(*words, "archive")) {

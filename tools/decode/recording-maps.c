@@ -175,7 +175,8 @@ void recording_read_maps(Recording *recording)
     }
     recording->mappings = g_hash_table_new_full(
         mapping_hash, mapping_equal, (GDestroyNotify)mapping_free, NULL);
-    recording_for_each(recording, read_record, recording);
+    recording->has_bad_record =
+        !recording_for_each(recording, read_record, recording);
     read_other_files(recording);
     add_unmapped(recording);
 }

@@ -25,6 +25,7 @@ typedef struct Walk {
     Record record;
     ZSTD_DStream *zstd;
     GByteArray *unpacked;       /* the start of a record that is to go on */
+    bool is_whole;
 } Walk;
 
 static Section skip(Section section, uint64_t size)
@@ -313,6 +314,7 @@ static void walk_compressed(Walk *walk)
         if (ZSTD_isError(ZSTD_decompressStream(walk->zstd, &out, &in))) {
             out.pos = 0;
             in.pos = in.size;
+            walk->is_whole = false;
         }
         while ((taken = take_record(&walk->record, (char *)bytes->data + at,
                                     out.pos - at))) {
@@ -324,7 +326,7 @@ static void walk_compressed(Walk *walk)
     } while (in.pos < in.size || out.pos == out.size);
 }
 
-void recording_for_each(const Recording *recording, RecordFunction *function,
+bool recording_for_each(const Recording *recording, RecordFunction *function,
                         void *opaque)
 {
     g_autofree Walk *walk = g_new(Walk, 1);
@@ -335,7 +337,12 @@ void recording_for_each(const Recording *recording, RecordFunction *function,
     walk->opaque = opaque;
     walk->zstd = ZSTD_createDStream();
     walk->unpacked = g_byte_array_new();
+    walk->is_whole = true;
     while (next_record(recording, &rest, &walk->record)) {
+        if (walk->record.header.type == RECORD_AUXTRACE) {
+            walk->is_whole &=
+                walk->record.payload.size == walk->record.auxtrace.size;
+        }
         if (walk->record.header.type == RECORD_COMPRESSED ||
             walk->record.header.type == RECORD_COMPRESSED2) {
             walk_compressed(walk);
@@ -349,6 +356,7 @@ void recording_for_each(const Recording *recording, RecordFunction *function,
     }
     ZSTD_freeDStream(walk->zstd);
     g_byte_array_unref(walk->unpacked);
+    return walk->is_whole && !rest.size;
 }
 
 const EventType *recording_event_of(const Recording *recording,

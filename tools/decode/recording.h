@@ -62,6 +62,7 @@ typedef struct Recording {
 
     /* These are complete after recording_read_maps(). */
     bool maps_vdso;
+    bool has_bad_record;
     uint32_t auxtrace;          /* its kind, or 0 */
     GHashTable *mappings;       /* a set */
 } Recording;
@@ -85,8 +86,11 @@ typedef void RecordFunction(Record *record, void *opaque);
 Recording *recording_open(const char *path);
 /* The bytes of one of the sections that were found in it. */
 const char *recording_bytes(const Recording *recording, Section section);
-/* Those that perf record -z compressed come as the others do. */
-void recording_for_each(const Recording *recording, RecordFunction *function,
+/*
+ * Those that perf record -z compressed come as the others do. Returns false if
+ * some could not be read.
+ */
+bool recording_for_each(const Recording *recording, RecordFunction *function,
                         void *opaque);
 /* Add what its records say of mapped code, which takes a pass over them all. */
 void recording_read_maps(Recording *recording);

@@ -42,6 +42,11 @@ bool is_plain_path(const char *name)
            g_str_equal(plain, name);
 }
 
+bool is_module_path(const char *path)
+{
+    return g_regex_match_simple("\\.ko(\\.[^/]*)?\\z", path, G_REGEX_RAW, 0);
+}
+
 char *store_new_name(void)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
@@ -89,7 +94,7 @@ static bool is_folder_form(const char *name, GStrv neighbours)
 }
 
 GHashTable *store_find_recordings(const char *directory, gint64 since,
-                                  bool *searched_all)
+                                  char **doubt)
 {
     GHashTable *boots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                               (void *)g_ptr_array_unref);
@@ -105,18 +110,26 @@ GHashTable *store_find_recordings(const char *directory, gint64 since,
                 g_build_filename(folders->pdata[i], *name, NULL);
             struct stat info;
 
-            if (g_str_equal(*name, STORE) || lstat(path, &info)) {
+            if (g_str_equal(*name, STORE) || stat(path, &info) ||
+                !(S_ISDIR(info.st_mode) || S_ISREG(info.st_mode))) {
                 continue;
             }
-            if (S_ISDIR(info.st_mode)) {
+            if (access(path, R_OK | (S_ISDIR(info.st_mode) ? X_OK : 0))) {
+                *doubt = *doubt ?:
+                         g_strdup_printf("cannot read '%s': %m", path);
+            } else if (S_ISDIR(info.st_mode) &&
+                       !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
                 g_ptr_array_add(folders, g_steal_pointer(&path));
-            } else if (S_ISREG(info.st_mode) && info.st_ctime >= since) {
+            } else if (info.st_ctime >= since) {
                 note_recordings(boots, is_folder_form(*name, names) ?
                                        folders->pdata[i] : path);
             }
         }
     }
-    *searched_all = i == folders->len;
+    if (i < folders->len && !*doubt) {
+        *doubt = g_strdup_printf("cannot look for recordings among more than "
+                                 "%d files", MAX_SEARCHED_FILES);
+    }
     return boots;
 }
 
@@ -176,7 +189,7 @@ int prune_main(int argc, char **argv)
     g_auto(GStrv) names = list_folder(STORE);
     g_autoptr(GHashTable) used = NULL;
     unsigned removed = 0, kept = 0;
-    bool searched_all;
+    g_autofree char *doubt = NULL;
 
     if (*rest) {
         die("'prune' takes no argument, but got '%s'", *rest);
@@ -184,10 +197,9 @@ int prune_main(int argc, char **argv)
     if (g_file_test(STORE, G_FILE_TEST_IS_SYMLINK)) {
         die("cannot prune " STORE ": it is a link");
     }
-    used = store_find_recordings(".", 0, &searched_all);
-    if (!searched_all) {
-        die("cannot look for recordings among more than %d files",
-            MAX_SEARCHED_FILES);
+    used = store_find_recordings(".", 0, &doubt);
+    if (doubt) {
+        die("%s; nothing is removed", doubt);
     }
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_build_filename(STORE, *name, NULL);

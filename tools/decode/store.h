@@ -35,6 +35,8 @@ char *guest_files_root(const GuestFiles *files);
 char *guest_files_tools(const GuestFiles *files);
 /* A recording is the guest's word, and may name anything. */
 bool is_plain_path(const char *name);
+/* NAME.ko, with any further suffix */
+bool is_module_path(const char *path);
 
 /* The name of a boot that begins now */
 char *store_new_name(void);
@@ -43,10 +45,10 @@ gint64 store_time_of(const char *name);
 
 /*
  * The recordings below @directory, in files that changed after @since: an array
- * of them by each boot's name. The search is breadth-first, and may give up.
+ * of them by each boot's name. If it may have missed one, *@doubt says why.
  */
 GHashTable *store_find_recordings(const char *directory, gint64 since,
-                                  bool *searched_all);
+                                  char **doubt);
 
 /* The folder kept for @recording, which came from @path; NULL if none was. */
 char *store_find_boot(const Recording *recording, const char *path);

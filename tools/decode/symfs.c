@@ -23,6 +23,9 @@
 
 static const char *const image_folders[] = { IMAGE_FOLDERS };
 
+/* The one that die() must not leave behind */
+static Symfs *current;
+
 /* Link @symfs/@name to @target, unless it exists. No parent may be a link. */
 static void add_link(const char *symfs, const char *name, const char *target)
 {
@@ -74,6 +77,13 @@ static void remove_link(const char *symfs, const char *name)
     unlink(path);
 }
 
+static void free_current(void)
+{
+    if (current) {
+        symfs_free(current);
+    }
+}
+
 /* Besides the code, perf looks for debug information and sources. */
 Symfs *symfs_new(const char *guest, const char *boot)
 {
@@ -87,6 +97,8 @@ Symfs *symfs_new(const char *guest, const char *boot)
     symfs->guest = guest;
     symfs->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                          g_free);
+    current = symfs;
+    atexit(free_current);
     usr = g_build_filename(symfs->path, "usr", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(image_folders); i++) {
         g_autofree char *target =
@@ -102,6 +114,7 @@ Symfs *symfs_new(const char *guest, const char *boot)
 
 void symfs_free(Symfs *symfs)
 {
+    current = NULL;
     remove_tree(symfs->path);
     g_hash_table_unref(symfs->files);
     g_free(symfs->path);
@@ -148,7 +161,7 @@ static void place_code(Symfs *symfs, const CodeSearch *search, Mapping *mapping)
         add_to_cache(symfs, file, id);
     }
     if (!file && !symfs->is_quiet && !g_str_equal(path, GUEST_INIT) &&
-        !strstr(path, ".ko")) {
+        !is_module_path(path)) {
         g_autofree char *printable = g_strescape(path, NULL);
 
         report("warning: %s %s, so its part will not decode", printable,

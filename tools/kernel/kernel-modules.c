@@ -207,7 +207,7 @@ static void add_boot_modules(const Kernel *kernel, const char *index,
             }
         }
     }
-    add_guest_file(initrd, BOOT_MODULES_FOLDER, kernel, "load-order",
+    add_guest_file(initrd, BOOT_MODULES_FOLDER, kernel, MODULE_LIST,
                    g_string_free_to_bytes(order));
 }
 

@@ -166,7 +166,7 @@ static void add_mapped_paths(GHashTable *paths, Recording *recording)
             g_hash_table_add(paths, g_strdup_printf(JIT_MAP_PATH,
                                                     mapping->jit_process));
         } else if (is_plain_path(mapping->path) &&
-                   !strstr(mapping->path, ".ko")) {
+                   !is_module_path(mapping->path)) {
             g_hash_table_add(paths, g_strdup(mapping->path));
         }
     }
@@ -288,14 +288,15 @@ static bool make_partial(BootCode *boot)
 
 void boot_code_prepare(BootCode *boot)
 {
-    bool searched_all, sees_all;
+    g_autofree char *doubt = NULL;
     g_autoptr(GHashTable) boots = store_find_recordings(
         boot->files->directory, store_time_of(boot->name) - CLOCK_SLACK_S,
-        &searched_all);
+        &doubt);
     GPtrArray *ours = g_hash_table_lookup(boots, boot->name);
     g_autoptr(GPtrArray) found = ours ? g_ptr_array_ref(ours) :
         g_ptr_array_new_with_free_func((void *)recording_free);
     g_autoptr(GArray) notes = journal_read(boot->journal);
+    bool sees_all;
 
     boot->is_prepared = true;
     g_clear_pointer(&boot->held, g_byte_array_unref);

@@ -28,14 +28,6 @@ static void add_pci_device(GStrvBuilder *args, const char *device,
     add_arg(args, "%s%s%s", device, slot ? "," : "", slot ?: "");
 }
 
-static char *escape_commas(const char *text)
-{
-    GString *escaped = g_string_new(text);
-
-    g_string_replace(escaped, ",", ",,", 0);
-    return g_string_free(escaped, false);
-}
-
 static void add_read_only(GStrvBuilder *args, const char *tag, const char *path,
                           const char *slot)
 {
@@ -70,10 +62,9 @@ static const char *quick_boot_args(const Software *software)
            " init_on_alloc=0 initcall_blacklist=jent_mod_init" : "";
 }
 
-/* Linux has no such argument, and nothing undoes "nokaslr". */
-static bool asks_for_kaslr(const Software *software)
+bool asks_for_kaslr(const char *arguments)
 {
-    g_auto(GStrv) words = g_strsplit(software->append, " ", 0);
+    g_auto(GStrv) words = g_strsplit(arguments, " ", 0);
 
     return g_strv_contains((const char **)words, "kaslr");
 }
@@ -103,7 +94,7 @@ void boot_add_args(GStrvBuilder *args, const Software *software,
                             "-initrd", software->initrd ?: initrd, "-append",
                             NULL);
     add_arg(args, KERNEL_ARGS "%s%s %s%s",
-            asks_for_kaslr(software) ? "" : NO_KASLR, quick_boot_args(software),
+            asks_for_kaslr(software->append) ? "" : NO_KASLR, quick_boot_args(software),
             platform->kernel_args, software->append);
 
     add_read_only(args, ROOT_MOUNT_TAG, root, platform->pci_slots[0]);

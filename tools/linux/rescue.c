@@ -177,7 +177,8 @@ void rescue_finish(Rescue *rescue, const Machine *machine, const char *boot)
     uint64_t end;
     int fd;
 
-    if (!recording || !recording->is_unfinished || recording->is_empty ||
+    if (!recording || file_stamp(rescue->recording) == rescue->earlier ||
+        !recording->is_unfinished || recording->is_empty ||
         !recording->event_types->len ||
         recording->data.offset < sizeof(header)) {
         return;

@@ -14,6 +14,7 @@
 
 typedef struct Rescue {
     const char *recording;
+    guint64 earlier;            /* its file_stamp() before the run */
     bool has_etr_per_cpu;       /* or else all ran on CPU 0 */
     GPtrArray *buffers;         /* the paths that the ETRs are saved to */
     bool is_done;

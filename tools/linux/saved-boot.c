@@ -24,7 +24,7 @@ bool saved_boot_suits(const Machine *machine, const SoftwareOptions *software)
 {
     /* Each boot is to place the kernel anew. */
     for (char **text = software->append; text && *text; text++) {
-        if (strstr(*text, "kaslr")) {
+        if (asks_for_kaslr(*text)) {
             return false;
         }
     }

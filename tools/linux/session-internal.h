@@ -99,6 +99,8 @@ void streams_write_output(Session *s);
 void outcome_set_signal(Session *s, int signal);
 /* Takes @failure. */
 void outcome_set_failure(Session *s, char *failure);
+/* The signal that is to end us, or 0. */
+int outcome_signal(const Session *s);
 /* Returns our exit status. */
 int outcome_report(const Session *s, int qemu_status);
 

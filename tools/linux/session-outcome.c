@@ -22,17 +22,11 @@ void outcome_set_failure(Session *s, char *failure)
     s->failure = failure;
 }
 
-/* End as the signal would have ended us, which tells a shell to stop too. */
-static int raise_signal(int number)
+int outcome_signal(const Session *s)
 {
-    sigset_t signals;
-
-    sigemptyset(&signals);
-    sigaddset(&signals, number);
-    signal(number, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &signals, NULL);
-    raise(number);
-    return 128 + number;
+    return s->outcome == OUTCOME_SIGNAL ? s->signal :
+           s->outcome == OUTCOME_FINISHED && s->interrupted &&
+           s->status == 128 + SIGINT ? SIGINT : 0;
 }
 
 int outcome_report(const Session *s, int qemu_status)
@@ -46,11 +40,9 @@ int outcome_report(const Session *s, int qemu_status)
     int status = STATUS_FAILURE;
 
     if (s->outcome == OUTCOME_FINISHED) {
-        return s->interrupted && s->status == 128 + SIGINT &&
-               !s->options->outlives_interrupt ? raise_signal(SIGINT)
-                                               : s->status;
+        return s->status;
     } else if (s->outcome == OUTCOME_SIGNAL) {
-        return raise_signal(s->signal);
+        return 128 + s->signal;
     } else if (s->outcome == OUTCOME_FAILED) {
         report("%s", s->failure);
     } else if (s->console.panic) {

@@ -43,6 +43,17 @@ void session_end_boot(Session *s)
                                s->outcome != OUTCOME_FINISHED);
 }
 
+/* The user's shell may have reached the directory through a link. */
+static void send_directory_alias(Session *s)
+{
+    g_autofree char *alias = g_get_current_dir();
+    g_autofree char *variable = g_strconcat("PWD=", alias, NULL);
+
+    if (!g_str_equal(alias, s->options->directory)) {
+        channel_send_text(&s->channel, MSG_ENVIRONMENT, variable);
+    }
+}
+
 static void start_command(Session *s)
 {
     g_autofree char *boot_number =
@@ -56,6 +67,7 @@ static void start_command(Session *s)
     channel_send_text(&s->channel, MSG_ENVIRONMENT, boot_number);
     channel_send_text(&s->channel, MSG_HOSTNAME, s->boot.name);
     channel_send_text(&s->channel, MSG_DIRECTORY, s->options->directory);
+    send_directory_alias(s);
     channel_send_number(&s->channel, MSG_USER, geteuid());
     for (char **word = s->options->command; *word; word++) {
         channel_send_text(&s->channel, MSG_ARGUMENT, *word);
@@ -304,7 +316,7 @@ static int run_emulator(Session *s, bool remakes_boot)
     return emulator_finish(&s->qemu);
 }
 
-int session_run(const SessionOptions *options)
+int session_run(const SessionOptions *options, int *ending)
 {
     g_autoptr(GByteArray) output = g_byte_array_new();
     g_autofree char *journal = journal_new();
@@ -339,6 +351,7 @@ int session_run(const SessionOptions *options)
     }
     session_end_boot(&s);
 
+    *ending = outcome_signal(&s);
     status = outcome_report(&s, status);
     if (journal_report_lost_write(journal) || s.has_stray_recording) {
         status = status ?: STATUS_FAILURE;

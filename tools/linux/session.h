@@ -20,11 +20,13 @@ typedef struct SessionOptions {
     Rescue *rescue;             /* for a panic; may be NULL */
     bool on_terminal;
     bool uses_saved_boot;
-    bool outlives_interrupt;    /* to return 130, and not end by the signal */
     unsigned reboots;           /* how often the guest may restart */
 } SessionOptions;
 
-/* Boot, run the command, report any failure, and return the exit status. */
-int session_run(const SessionOptions *options);
+/*
+ * Boot, run the command, report any failure, and return the exit status. The
+ * caller is to end by *@ending, unless that is 0.
+ */
+int session_run(const SessionOptions *options, int *ending);
 
 #endif

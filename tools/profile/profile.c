@@ -210,6 +210,7 @@ int profile_main(int argc, char **argv)
     }
     refuse_to_replace(output, program);
     refuse_to_replace(output, recording);
+    check_can_save(output);
     converter = only_counts ? NULL : find_converter(optimizer);
 
     text = g_string_new(NULL);

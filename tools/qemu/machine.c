@@ -18,6 +18,8 @@
 #define GDB_SOCKET "tracebed-gdb.socket"
 /* QEMU judges a topology as a whole; this only keeps the product in range. */
 #define MAX_SMP_VALUE 1024
+/* As each platform has it */
+#define DEFAULT_MEMORY_MIB 2048
 #define MIN_MEMORY_MIB 256
 /* skiboot and the kernel that it loads lie above 512 MiB. */
 #define MIN_POWER_MEMORY_MIB 1024
@@ -54,8 +56,8 @@ static void set_cpus(const char *text, Machine *machine)
     g_strv_builder_add_many(machine->args, "-smp", text, NULL);
 }
 
-static void set_memory(const char *text, const Platform *platform,
-                       GStrvBuilder *args)
+static guint64 set_memory(const char *text, const Platform *platform,
+                          GStrvBuilder *args)
 {
     unsigned min = platform == &platform_power ? MIN_POWER_MEMORY_MIB
                                                : MIN_MEMORY_MIB;
@@ -73,6 +75,7 @@ static void set_memory(const char *text, const Platform *platform,
     }
     g_strv_builder_add(args, "-m");
     add_arg(args, "%" G_GUINT64_FORMAT "M", mib);
+    return mib;
 }
 
 /* QEMU knows the names and the devices. Only our keys may reach it, though. */
@@ -132,6 +135,7 @@ void machine_add_options(OptionParser *parser, MachineOptions *options)
 {
     const GOptionEntry entries[] = {
         { "board", 0, 0, G_OPTION_ARG_FILENAME, &options->board,
+          options->board_help ?:
           "A board's name or device tree (default: " DEFAULT_BOARD ")",
           "NAME|FILE" },
         { "cpus", 0, 0, G_OPTION_ARG_FILENAME, &options->cpus,
@@ -192,10 +196,8 @@ Machine *machine_new(const MachineOptions *options)
         die("the board has %u CPUs, but its machine takes at most %u; choose "
             "fewer with --cpus", machine->cpus, board->platform->max_cpus);
     }
-    if (options->memory) {
+    machine->memory_mib = !options->memory ? DEFAULT_MEMORY_MIB :
         set_memory(options->memory, board->platform, machine->args);
-        machine->has_own_memory_size = true;
-    }
     if (options->skiboot) {
         add_skiboot_args(machine->args, board, options->skiboot);
     }

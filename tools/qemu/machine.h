@@ -13,6 +13,7 @@
 
 /* As the user gave them; NULL if not. */
 typedef struct MachineOptions {
+    const char *board_help;     /* if the default board is another */
     char *board;
     char *cpus;
     char *memory;
@@ -29,7 +30,7 @@ typedef struct MachineOptions {
 typedef struct Machine {
     Board *board;
     unsigned cpus;
-    bool has_own_memory_size;
+    guint64 memory_mib;
     bool has_faults;
     bool waits_for_gdb;
     unsigned timeout;           /* in seconds; 0 for none */

@@ -22,7 +22,7 @@ typedef struct Copy {
     const uint8_t *bytes;
 } Copy;
 
-/* A chunk before its bytes are found, or with no flags, a thread's turn */
+/* A chunk before its bytes are found, or a thread's turn */
 typedef struct Reading {
     Origin origin;
     uint64_t offset, size, flags;

@@ -124,6 +124,10 @@ bool image_add_kernel_file(Image *kernel, const char *folder, SymbolFile *file)
     GHashTableIter iter;
     Placement *p;
 
+    /* A tree's may have been given as well. */
+    if (image_has_file(kernel, file)) {
+        return true;
+    }
     for_each_symbol(folder, add_address, &(Lookup) { tag, addresses });
     for (unsigned i = 0; i < file->symbols->len; i++) {
         const Symbol *symbol = &g_array_index(file->symbols, Symbol, i);

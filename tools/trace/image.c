@@ -185,6 +185,20 @@ Image *image_of_program(const char *path, const char *name, const char *root,
     return image;
 }
 
+bool image_has_file(const Image *image, const SymbolFile *file)
+{
+    for (unsigned i = 0; i < image->placements->len; i++) {
+        const SymbolFile *own =
+            g_array_index(image->placements, Placement, i).file;
+
+        if (g_str_equal(own->path, file->path) ||
+            (*file->build_id && g_str_equal(own->build_id, file->build_id))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const Placement *image_placement_at(const Image *image, uint64_t address)
 {
     for (unsigned i = 0; i < image->placements->len; i++) {

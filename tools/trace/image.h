@@ -59,6 +59,8 @@ static inline Image *image_of(const Block *block)
     return (Image *)block->function->code;
 }
 
+/* Whether it has a part of @file, or of one with the same build ID. */
+bool image_has_file(const Image *image, const SymbolFile *file);
 /* NULL if there is none. */
 const Placement *image_placement_at(const Image *image, uint64_t address);
 /* The file's name, or NULL if the line is not known. */

@@ -148,7 +148,7 @@ static void add_kernel_file(Recorded *r, const char *path, bool was_given)
 {
     const char *id = g_hash_table_lookup(r->input->recording->build_ids,
                                          RECORDING_KERNEL);
-    bool is_module = strstr(path, ".ko");
+    bool is_module = is_module_path(path);
     SymbolFile *file = symbol_file_open(path);
 
     if (file && ((!is_module && id && !g_str_equal(id, file->build_id)) ||
@@ -225,7 +225,6 @@ static void check_content(const Input *input, bool takes_stacks)
         die("%s is not a recording or a capture", input->name);
     }
     input_check_whole(input);
-    recording_read_maps(recording);
     if (recording->auxtrace == AUXTRACE_SPE) {
         die("%s has SPE's samples, and no trace; use 'tracebed record'",
             input->name);

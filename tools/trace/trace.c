@@ -82,6 +82,16 @@ static void add_missing_code(GString *text, const GPtrArray *images)
     }
 }
 
+static void warn_if_unused(const Trace *trace, const SymbolFile *file)
+{
+    for (unsigned i = 0; i < trace->images->len; i++) {
+        if (image_has_file(trace->images->pdata[i], file)) {
+            return;
+        }
+    }
+    report("warning: '%s' fits none of the code that was decoded", file->path);
+}
+
 void trace_play(Trace *trace, View *view)
 {
     g_autoptr(GString) caveat = g_string_new(NULL);
@@ -99,6 +109,9 @@ void trace_play(Trace *trace, View *view)
         fputs(CLEAR_LINE, stderr);
     }
 
+    for (unsigned i = 0; i < trace->given->len; i++) {
+        warn_if_unused(trace, trace->given->pdata[i]);
+    }
     add_clause(caveat, playback.gaps[GAP_LOSS], "trace was lost");
     add_clause(caveat, playback.gaps[GAP_PAUSE], "trace was off");
     add_clause(caveat, playback.gaps[GAP_MISMATCH],

@@ -13,9 +13,9 @@
 uint32_t terminal_size(void);
 /* Pass every key on, Ctrl-C included. */
 void terminal_make_raw(void);
-/* Does nothing unless it is raw. */
 /* Likewise, but Ctrl-C is still a signal, and output is still cooked. */
 void terminal_pass_keys(void);
+/* Does nothing unless one of those was called. */
 void terminal_restore(void);
 
 #endif

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <gio/gio.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +43,17 @@ void die(const char *format, ...)
     exit(STATUS_FAILURE);
 }
 
+void end_by_signal(int number)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, number);
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &signals, NULL);
+    raise(number);
+}
+
 void add_arg(GStrvBuilder *args, const char *format, ...)
 {
     g_autofree char *word = NULL;
@@ -51,6 +63,14 @@ void add_arg(GStrvBuilder *args, const char *format, ...)
     word = g_strdup_vprintf(format, values);
     va_end(values);
     g_strv_builder_add(args, word);
+}
+
+char *escape_commas(const char *text)
+{
+    GString *escaped = g_string_new(text);
+
+    g_string_replace(escaped, ",", ",,", 0);
+    return g_string_free(escaped, false);
 }
 
 char *memory_file(GBytes *content)
@@ -116,6 +136,15 @@ GStrv list_folder(const char *path)
     g_ptr_array_add(names, NULL);
     sort_names((GStrv)names->pdata);
     return (GStrv)g_ptr_array_free(names, false);
+}
+
+guint64 file_stamp(const char *path)
+{
+    struct stat info;
+
+    return stat(path, &info) ? 0 :
+           info.st_ino + ((guint64)info.st_ctim.tv_sec << 32 |
+                          info.st_ctim.tv_nsec);
 }
 
 bool copy_file(const char *from, const char *to)

@@ -54,7 +54,7 @@ static CallNode *find_child(Flame *flame, CallNode *parent, const char *label)
                find_child(flame, parent, flame->rest_label);
     } else {
         node = g_new(CallNode, 1);
-        *node = (CallNode) { label, parent, .depth = parent->depth + 1 };
+        *node = (CallNode) { label, .depth = parent->depth + 1 };
         flame->nodes++;
     }
     /* It is likely to be wanted again soon. */

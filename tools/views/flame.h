@@ -11,7 +11,7 @@
 
 typedef struct CallNode {
     const char *label;          /* interned */
-    struct CallNode *parent, *child, *sibling;
+    struct CallNode *child, *sibling;
     uint64_t own, total;        /* instructions */
     unsigned depth;
     bool is_kernel;

@@ -22,7 +22,7 @@
 /* A line may be several blocks. */
 #define BLOCKS_PER_STEP 4
 
-/* A frame that was entered, or with no function a gap or the like */
+/* A frame that was entered, or a mark such as that of a gap */
 typedef struct Call {
     const char *label;
     unsigned depth;

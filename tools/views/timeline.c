@@ -27,6 +27,7 @@ typedef struct Slice {
 typedef struct Timeline {
     View view;
     GPtrArray *lanes;
+    GHashTable *ids;
     GArray *slices, *gaps;
     uint64_t shortest, calls;
 } Timeline;
@@ -35,6 +36,7 @@ typedef struct Lane {
     CallStack stack;
     Timeline *timeline;
     unsigned number;
+    int32_t id;
 } Lane;
 
 /* A call is no longer than its caller, so what is left still nests. */
@@ -89,6 +91,9 @@ static void begin(View *view, Track *track)
     calls_init(&lane->stack, track, &ops);
     lane->timeline = t;
     lane->number = t->lanes->len;
+    /* Each CPU's idle thread has the ID 0, and a clock of its own. */
+    lane->id = g_hash_table_add(t->ids, GINT_TO_POINTER(track->id)) ?
+               track->id : INT32_MAX - lane->number;
     g_ptr_array_add(t->lanes, lane);
 }
 
@@ -130,20 +135,20 @@ static void add_string(GString *text, const char *string)
 }
 
 /* The caller adds any other members, and the brace. */
-static void open_event(GString *text, const Track *track, char phase,
+static void open_event(GString *text, const Lane *lane, char phase,
                        const char *name)
 {
     g_string_append_printf(text, "%s\n{\"ph\":\"%c\",\"pid\":%" PRId32
                            ",\"tid\":%" PRId32 ",\"name\":",
                            text->str[text->len - 1] == '[' ? "" : ",", phase,
-                           track->process, track->id);
+                           lane->stack.track->process, lane->id);
     add_string(text, name);
 }
 
-static void add_name(GString *text, const Track *track, const char *kind,
+static void add_name(GString *text, const Lane *lane, const char *kind,
                      const char *name)
 {
-    open_event(text, track, 'M', kind);
+    open_event(text, lane, 'M', kind);
     g_string_append(text, ",\"args\":{\"name\":");
     add_string(text, name);
     g_string_append(text, "}}");
@@ -155,8 +160,7 @@ static void add_slices(GString *text, const Timeline *t, const GArray *slices)
         const Slice *slice = &g_array_index(slices, Slice, i);
         const Lane *lane = t->lanes->pdata[slice->lane];
 
-        open_event(text, lane->stack.track, slice->length ? 'X' : 'i',
-                   slice->label);
+        open_event(text, lane, slice->length ? 'X' : 'i', slice->label);
         g_string_append_printf(text, ",\"ts\":%" PRIu64, slice->start);
         if (slice->length) {
             g_string_append_printf(text, ",\"dur\":%" PRIu64, slice->length);
@@ -183,11 +187,12 @@ static GString *write_timeline(const Timeline *t, const Trace *trace,
     GString *text = g_string_new("{\"traceEvents\":[");
 
     for (unsigned i = 0; i < t->lanes->len; i++) {
-        const Track *track = ((Lane *)t->lanes->pdata[i])->stack.track;
+        const Lane *lane = t->lanes->pdata[i];
+        const Track *track = lane->stack.track;
 
-        add_name(text, track, "thread_name", track->name);
+        add_name(text, lane, "thread_name", track->name);
         if (track->id == track->process) {
-            add_name(text, track, "process_name", trace->has_threads ?
+            add_name(text, lane, "process_name", trace->has_threads ?
                      track->name : printable_text(trace->name));
         }
     }
@@ -209,9 +214,10 @@ int timeline_main(int argc, char **argv)
         "Lay out each thread's or CPU's calls in order, for Perfetto or\n"
         "speedscope. A microsecond there is one instruction.", NULL);
     g_autoptr(GPtrArray) lanes = g_ptr_array_new();
+    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) slices = g_array_new(false, false, sizeof(Slice));
     g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(Slice));
-    Timeline t = { CALLS_VIEW(begin), lanes, slices, gaps };
+    Timeline t = { CALLS_VIEW(begin), lanes, ids, slices, gaps };
     g_autofree char *merging = NULL;
 
     t.view.gap = mark_gap;

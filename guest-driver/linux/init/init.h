@@ -71,6 +71,8 @@ void share_mount(void);
 void share_report_strays(char **argv);
 
 /* main.c */
+/* With its parents */
+void make_folder(const char *path);
 /* It makes the folder first. */
 bool mount_at(const char *path, const char *source, const char *type,
               unsigned long flags, const char *options);

@@ -31,8 +31,7 @@
 
 static const char *const image_folders[] = { IMAGE_FOLDERS };
 
-/* Make the folder and its parents. */
-static void make_folder(const char *path)
+void make_folder(const char *path)
 {
     char *copy = format("%s/", path);
 

@@ -71,11 +71,23 @@ static void *interrupt_lock_waiters(void *unused)
     return NULL;
 }
 
+/* Before the mount, so that nothing is made on the host. */
+static void link_alias(const char *alias)
+{
+    make_folder(dirname(format("%s", alias)));
+    if (symlink(directory, alias)) {
+        unsetenv("PWD");
+    }
+}
+
 void share_mount(void)
 {
     sigset_t all, before;
     pthread_t thread;
 
+    if (getenv("PWD")) {
+        link_alias(getenv("PWD"));
+    }
     if (!mount_at(directory, WORK_MOUNT_TAG, "virtiofs", 0, NULL) ||
         chdir(directory)) {
         fail("cannot share %s with the guest: %m; the kernel needs "

@@ -99,6 +99,9 @@ check "a truncated file" refuses "is truncated" run --firmware short.elf
 check "the wrong word size" refuses "not for .* 64-bit Arm" run --firmware "$a32"
 check "an address with no memory" refuses "loads at 0x20.*no memory" \
     run --firmware low.elf
+aarch64-linux-gnu-objcopy --change-addresses 0x40000000 "$a64" high.elf
+check "... also past --memory" refuses "loads at 0x80.*no memory" \
+    run --firmware high.elf --memory 512M
 check "a POWER board" refuses "needs an Arm board" \
     run --board power9 --firmware "$a64"
 check "an option for Linux" refuses "--append is for Linux" \

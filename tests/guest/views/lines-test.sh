@@ -32,6 +32,10 @@ check "the C library is left out" equal "$(grep ^SF: coverage.info)" "SF:$PWD/$s
 check "genhtml renders it" genhtml -q --branch-coverage -o html coverage.info
 check "... with the lines that never ran" grep -rqE 'lineNoCov|tlaUNC' html --include='*.gcov.html'
 
+tracebed coverage --symbols renamed --symbols "$build/baremetal/a64/firmware.elf" 2> errors
+check "symbols of other code are named" equal "$(grep -o '[a-z.]*. fits none' errors)" \
+    "firmware.elf' fits none"
+
 check "a crash is recorded" record 139 -o crash.data ./renamed crash
 check "... and record points to last" contains errors "tracebed last -i 'crash.data'"
 tracebed last -i crash.data -n 3 > last.txt

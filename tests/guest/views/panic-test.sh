@@ -15,6 +15,12 @@ part_panic() {
     check "last marks the panic" contains last.txt '^  End: kernel panic$'
     check "... and its caller" equal "$(grep -B 21 'End: kernel panic' last.txt |
         grep -A 2 Stack: | xargs)" 'Stack: panic sysrq_handle_crash'
+
+    # A header with no size of data is unfinished.
+    dd if=/dev/zero of=perf.data bs=8 seek=6 count=1 conv=notrunc status=none
+    cp perf.data earlier.data
+    check "a kernel panics as it boots" record 123 --with-kernel --append rdinit=/none true
+    check "... which leaves an earlier recording alone" cmp earlier.data perf.data
 }
 
 part_lines() {
@@ -26,6 +32,9 @@ part_lines() {
     check "... with each call" contains coverage.info '^FNDA:900,__arm64_sys_getppid$'
     check "... and what never ran" contains coverage.info '^FNDA:0,__arm64_sys_sethostname$'
     check "... and a module's" contains coverage.info '^FNDA:[1-9][0-9]*,etm_event_(del|stop)$'
+    tracebed coverage --symbols "$tree/vmlinux"
+    check "a file that is given too counts once" \
+        contains coverage.info '^FNDA:900,__arm64_sys_getppid$'
 }
 
 for part in "${parts[@]}"; do
