@@ -32,6 +32,7 @@ struct VirtIOShare {
     char *tag;
     char *path;
     char *journal;
+    QEMUBH *backlog;
     Share share;
 };
 
@@ -175,7 +176,6 @@ static ssize_t share_serve(Share *s, ShareRequest *request)
 /* With ioeventfd=off this is the vCPU's thread, so none sleeps or is woken. */
 static void virtio_share_handle_queue(VirtIODevice *vdev, VirtQueue *queue)
 {
-    /* Whoever adds more meanwhile will notify us again. */
     for (int i = virtio_queue_get_num(vdev, virtio_get_queue_index(queue));
          i > 0; i--) {
         ShareRequest *request = virtqueue_pop(queue, sizeof(*request));
@@ -191,6 +191,15 @@ static void virtio_share_handle_queue(VirtIODevice *vdev, VirtQueue *queue)
             share_reply(request, result);
         }
     }
+    /* Another CPU keeps adding requests, and need not notify us of them. */
+    qemu_bh_schedule(VIRTIO_SHARE(vdev)->backlog);
+}
+
+static void virtio_share_handle_backlog(void *vdev)
+{
+    for (int i = 0; i < QUEUES; i++) {
+        virtio_queue_notify(vdev, i);
+    }
 }
 
 static void virtio_share_get_config(VirtIODevice *vdev, uint8_t *data)
@@ -204,6 +213,8 @@ static void virtio_share_get_config(VirtIODevice *vdev, uint8_t *data)
 static uint64_t virtio_share_get_features(VirtIODevice *vdev, uint64_t features,
                                           Error **errp)
 {
+    /* A request that waits for a lock would outlive its queue. */
+    virtio_clear_feature(&features, VIRTIO_F_RING_RESET);
     return features;
 }
 
@@ -229,7 +240,7 @@ static void virtio_share_realize(DeviceState *dev, Error **errp)
     }
     s->journal_fd = -1;
     if (device->journal) {
-        s->journal_fd = qemu_open(device->journal, O_WRONLY, errp);
+        s->journal_fd = qemu_open(device->journal, O_RDWR, errp);
         if (s->journal_fd < 0) {
             close(s->root_fd);
             return;
@@ -243,6 +254,8 @@ static void virtio_share_realize(DeviceState *dev, Error **errp)
     share_journal_init(s);
 
     virtio_init(vdev, VIRTIO_ID_FS, sizeof(struct virtio_fs_config));
+    device->backlog = virtio_bh_new_guarded(dev, virtio_share_handle_backlog,
+                                            vdev);
     for (int i = 0; i < QUEUES; i++) {
         virtio_add_queue(vdev, SHARE_QUEUE_SIZE, virtio_share_handle_queue);
     }

@@ -9,6 +9,7 @@
 
 #include "qemu/osdep.h"
 #include <sys/sendfile.h>
+#include "qemu/iov.h"
 #include "qemu/xxhash.h"
 #include "elf.h"
 #include "hw/share/share.h"
@@ -23,6 +24,7 @@ typedef struct KeptCode {
     struct timespec ctime;
     off_t size;
     uint32_t version;
+    uint64_t copy;              /* its place in the journal; 0 if it differs */
 } KeptCode;
 
 void share_journal_init(Share *s)
@@ -51,14 +53,46 @@ static uint32_t share_version(Share *s, const struct stat *info)
     return kept ? kept->version + share_has_changed(kept, info) : 0;
 }
 
+static bool share_matches_copy(Share *s, const KeptCode *kept, int path_fd)
+{
+    g_autofree char *path = share_fd_path(path_fd);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char ours[16 * KiB], theirs[sizeof(ours)];
+    ssize_t size;
+    off_t at = 0;
+
+    while ((size = read(fd, theirs, sizeof(theirs))) > 0 &&
+           pread(s->journal_fd, ours, size, kept->copy + at) == size &&
+           !memcmp(ours, theirs, size)) {
+        at += size;
+    }
+    close(fd);
+    return at == kept->size;
+}
+
+/* A new mode, name or time does not make a running program another file. */
+void share_check_kept(Share *s, int fd, const struct stat *info)
+{
+    KeptCode *kept = S_ISREG(info->st_mode) ? share_find_kept(s, info) : NULL;
+
+    if (!kept || !kept->copy || !share_has_changed(kept, info)) {
+        return;
+    }
+    if (kept->size == info->st_size && share_matches_copy(s, kept, fd)) {
+        kept->ctime = info->st_ctim;
+    } else {
+        kept->copy = 0;
+    }
+}
+
 uint32_t share_generation(Share *s, const struct stat *info)
 {
     return qemu_xxhash5(info->st_dev, info->st_ino, share_version(s, info));
 }
 
-/* With the first @content_size bytes of @fd, as far as it has them. */
-static void share_append(Share *s, JournalKind kind, uint32_t number, int fd,
-                         uint64_t content_size)
+/* With @content_size bytes of @fd. Returns where those went, or 0. */
+static uint64_t share_append(Share *s, JournalKind kind, uint32_t number,
+                             int fd, uint64_t content_size)
 {
     g_autofree char *link = share_fd_path(fd);
     g_autofree char *path = g_file_read_link(link, NULL) ?: g_strdup("?");
@@ -74,9 +108,13 @@ static void share_append(Share *s, JournalKind kind, uint32_t number, int fd,
 
         entry.content_size = size == content_size ? size : 0;
     }
-    if (pwritev(s->journal_fd, parts, ARRAY_SIZE(parts), s->journal_size) > 0) {
+    if (pwritev(s->journal_fd, parts, ARRAY_SIZE(parts), s->journal_size) ==
+        iov_size(parts, ARRAY_SIZE(parts))) {
         s->journal_size = content + entry.content_size;
     }
+    /* What a short write has left must not pass for an entry. */
+    return !ftruncate(s->journal_fd, s->journal_size) &&
+           s->journal_size > content ? content : 0;
 }
 
 static bool share_journal_has_room(Share *s)
@@ -102,6 +140,7 @@ void share_note_open(Share *s, const ShareNode *node, int fd)
         fstat(fd, &info)) {
         return;
     }
+    share_check_kept(s, fd, &info);
     kept = share_find_kept(s, &info);
     if ((kept && !share_has_changed(kept, &info)) || !share_is_code(fd)) {
         return;
@@ -111,9 +150,9 @@ void share_note_open(Share *s, const ShareNode *node, int fd)
         node->file, info.st_ctim, info.st_size, share_version(s, &info),
     };
     g_hash_table_replace(s->kept_code, &kept->file, kept);
-    share_append(s, JOURNAL_CODE, node->generation, fd,
-                 s->journal_size + info.st_size > MAX_CONTENT ? 0
-                                                              : info.st_size);
+    kept->copy = share_append(
+        s, JOURNAL_CODE, node->generation, fd,
+        s->journal_size + info.st_size > MAX_CONTENT ? 0 : info.st_size);
 }
 
 void share_note_recording(Share *s, int fd)

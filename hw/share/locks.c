@@ -37,7 +37,7 @@ static GArray *lock_owners_of(Share *s, const ShareHandle *handle)
     return g_hash_table_lookup(s->lock_owners, &handle->file);
 }
 
-/* The descriptor that holds the locks of the request's owner, or -1. */
+/* The descriptor that holds the locks of the request's owner, or -errno. */
 static int lock_owner_fd(Share *s, const struct fuse_lk_in *in)
 {
     ShareHandle *handle = g_hash_table_lookup(s->handles, &in->fh);
@@ -46,7 +46,7 @@ static int lock_owner_fd(Share *s, const struct fuse_lk_in *in)
     GArray *owners;
 
     if (!handle) {
-        return -1;
+        return -EBADF;
     }
     owners = lock_owners_of(s, handle);
     for (unsigned i = 0; owners && i < owners->len; i++) {
@@ -63,7 +63,7 @@ static int lock_owner_fd(Share *s, const struct fuse_lk_in *in)
                             O_CLOEXEC);
     }
     if (new.fd < 0) {
-        return -1;
+        return -ENOLCK;
     }
     if (!owners) {
         owners = g_array_new(false, false, sizeof(LockOwner));
@@ -121,13 +121,22 @@ static struct flock host_lock(const struct fuse_file_lock *lock)
     };
 }
 
+static int lock_records(Share *s, const struct fuse_lk_in *in, int command,
+                        struct flock *lock)
+{
+    int fd = lock_owner_fd(s, in);
+
+    return fd < 0 ? fd : fcntl(fd, command, lock) ? -errno : 0;
+}
+
 ssize_t share_getlk(Share *s, ShareRequest *request)
 {
     struct flock lock = host_lock(&request->in.lock.lk);
+    int result = lock_records(s, &request->in.lock, F_OFD_GETLK, &lock);
     struct fuse_lk_out answer;
 
-    if (fcntl(lock_owner_fd(s, &request->in.lock), F_OFD_GETLK, &lock)) {
-        return -errno;
+    if (result) {
+        return result;
     }
     answer.lk = (struct fuse_file_lock) {
         .start = lock.l_start,
@@ -148,7 +157,7 @@ static int share_try_lock(Share *s, const struct fuse_lk_in *in)
         return flock(share_handle_fd(s, in->fh), operation | LOCK_NB) ? -errno
                                                                       : 0;
     }
-    return fcntl(lock_owner_fd(s, in), F_OFD_SETLK, &lock) ? -errno : 0;
+    return lock_records(s, in, F_OFD_SETLK, &lock);
 }
 
 static void share_retry_soon(Share *s)

@@ -103,6 +103,7 @@ ShareNode *share_node_add(Share *s, int fd, struct fuse_entry_out *entry)
         close(fd);
         return NULL;
     }
+    share_check_kept(s, fd, &info);
     file = (ShareFileId) { info.st_dev, info.st_ino };
     node = g_hash_table_lookup(s->nodes_by_file, &file);
     if (node && node->generation == share_generation(s, &info)) {

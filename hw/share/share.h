@@ -146,6 +146,8 @@ ShareOperation share_getlk, share_setlk, share_flush, share_ioctl;
 
 /* journal.c */
 void share_journal_init(Share *s);
+/* Before the next, with any descriptor of the file */
+void share_check_kept(Share *s, int fd, const struct stat *info);
 /* It changes when a file's content does, once that has been kept as code. */
 uint32_t share_generation(Share *s, const struct stat *info);
 void share_note_open(Share *s, const ShareNode *node, int fd);

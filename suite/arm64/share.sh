@@ -44,6 +44,12 @@ use_names() {
     mknod tree/device c 1 3 2> refusal || true
 }
 
+use_a_program() {
+    cp /usr/bin/perl running
+    # shellcheck disable=SC2016  # perl expands it.
+    ./running -e 'chmod 0700, "running"; print open(F, ">>", "running") ? "writable" : $!' > busy
+}
+
 use_locks() {
     flock -n held true || echo $? >> refusals
     flock -w 0.1 held true || echo $? >> refusals
@@ -57,6 +63,7 @@ use_locks() {
 use_everything() {
     use_the_share
     use_names
+    use_a_program
     use_locks
 }
 
@@ -85,6 +92,7 @@ check "one of the guest's holds the host off" equal "$(< ours-status)" 1
 check "names, modes and times arrive as they were made" equal \
     "$(cd tree && stat -c '%n %F %a %h' -- * | paste -sd,) $(stat -c %.1Y tree/hard)" \
     'fifo fifo 666 1,file regular file 666 2,hard regular file 666 2,outward symbolic link 777 1,sparse regular file 666 1 1000000000.5'
+check "a program that runs is the same file after a chmod" contains busy 'Text file busy'
 check "a long folder is listed whole" equal "$(< count)" 1000
 check "the guest can make no device on the host" contains refusal 'not permitted'
 check "the kernel does not complain" no_kernel_warning
