@@ -33,6 +33,17 @@ void atb_connect(CoreSightComponent *from, unsigned out_port,
     to->in[in_port] = (ATBPort) { .peer = from, .peer_port = out_port };
 }
 
+void atb_move_input(CoreSightComponent *old, CoreSightComponent *new)
+{
+    ATBPort in = old->in[0];
+
+    if (in.peer) {
+        old->in[0].peer = NULL;
+        new->in[0] = (ATBPort) { .peer = in.peer, .peer_port = in.peer_port };
+        in.peer->out[in.peer_port].peer = new;
+    }
+}
+
 /*
  * Links pass on the very bytes that they get, which tells a transfer that has
  * come round from another that a trigger has started meanwhile.
@@ -71,7 +82,8 @@ static void atb_pass(CoreSightComponent *from, unsigned out_port,
     }
 
     cc = CORESIGHT_COMPONENT_GET_CLASS(to);
-    if (cc->receive && !to->clock_stopped && coresight_listens(to, in_port)) {
+    if (cc->receive && (!to->clock_stopped || to->clock_held) &&
+        coresight_listens(to, in_port)) {
         taken = atb_deliver(to, in_port, trace_id, data, size);
     }
     to->bytes_passed += taken;

@@ -21,6 +21,8 @@
 
 void atb_connect(CoreSightComponent *from, unsigned out_port,
                  CoreSightComponent *to, unsigned in_port);
+/* Plug what feeds the sink @old, if anything, into the sink @new. */
+void atb_move_input(CoreSightComponent *old, CoreSightComponent *new);
 
 /*
  * Send trace out of @out_port, which need not be connected. This keeps the

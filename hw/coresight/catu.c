@@ -65,6 +65,11 @@ struct CoreSightCATU {
     /* The table that was used last, and its place in the list. */
     uint64_t table;
     uint64_t table_index;
+    /* Likewise for the last step back, or each wrap would walk the list. */
+    uint64_t wrap_table;
+    uint64_t wrap_index;
+
+    bool is_debug;                  /* the access is not the guest's */
 };
 
 static void catu_update_irq(CoreSightCATU *s)
@@ -74,8 +79,10 @@ static void catu_update_irq(CoreSightCATU *s)
 
 static bool catu_fail(CoreSightCATU *s, uint32_t error)
 {
-    s->errors |= error;
-    catu_update_irq(s);
+    if (!s->is_debug) {
+        s->errors |= error;
+        catu_update_irq(s);
+    }
     return false;
 }
 
@@ -89,8 +96,10 @@ static bool catu_read_entry(CoreSightCATU *s, unsigned index, uint64_t *target)
     }
     entry = le64_to_cpu(entry);
     if (!(entry & ENTRY_VALID)) {
-        misuse_report_unprompted(coresight_name(&s->parent_obj),
-                                 "a table's entry", MISUSE_STALE_BUFFER);
+        if (!s->is_debug) {
+            misuse_report_unprompted(coresight_name(&s->parent_obj),
+                                     "a table's entry", MISUSE_STALE_BUFFER);
+        }
         return catu_fail(s, R_STATUS_ADDRERR_MASK);
     }
     *target = entry & PAGE_ADDRESS_MASK;
@@ -101,24 +110,33 @@ static void catu_rewind_list(CoreSightCATU *s)
 {
     s->table = s->list;
     s->table_index = 0;
+    s->wrap_index = 0;
 }
 
 static bool catu_find_page(CoreSightCATU *s, uint64_t address, uint64_t *page)
 {
     uint64_t offset = address - s->input_base;
     uint64_t index = offset / TABLE_REACH;
+    bool wraps = index < s->table_index;
 
     if (index >= MAX_TABLES) {
         return catu_fail(s, R_STATUS_ADDRERR_MASK);
     }
     /* An ETR goes back only to wrap, so the backward links are not needed. */
-    if (index < s->table_index) {
+    if (wraps && s->wrap_index && s->wrap_index <= index) {
+        s->table = s->wrap_table;
+        s->table_index = s->wrap_index;
+    } else if (wraps) {
         catu_rewind_list(s);
     }
     for (; s->table_index < index; s->table_index++) {
         if (!catu_read_entry(s, ENTRY_NEXT_TABLE, &s->table)) {
             return false;
         }
+    }
+    if (wraps) {
+        s->wrap_table = s->table;
+        s->wrap_index = index;
     }
     return catu_read_entry(s, offset % TABLE_REACH / CATU_PAGE_SIZE, page);
 }
@@ -134,10 +152,11 @@ static bool catu_is_busy(CoreSightCATU *s)
 }
 
 bool catu_access(CoreSightCATU *s, uint64_t address, void *data, size_t size,
-                 bool is_write)
+                 bool is_write, bool is_debug)
 {
     CoreSightComponent *c = &s->parent_obj;
 
+    s->is_debug = is_debug;
     for (size_t done = 0, count; done < size; done += count) {
         uint64_t offset = (address + done) % CATU_PAGE_SIZE;
         uint64_t page = address + done - offset;

@@ -11,8 +11,11 @@
 
 OBJECT_DECLARE_SIMPLE_TYPE(CoreSightCATU, CORESIGHT_CATU)
 
-/* Like coresight_dma(), at an address that @s translates. */
+/*
+ * Like coresight_dma(), at an address that @s translates. With @is_debug, the
+ * guest sees nothing of a failure.
+ */
 bool catu_access(CoreSightCATU *s, uint64_t address, void *data, size_t size,
-                 bool is_write);
+                 bool is_write, bool is_debug);
 
 #endif

@@ -58,7 +58,7 @@ static MemTxResult coresight_frame_write(void *opaque, hwaddr offset,
     }
     if (c->locked && offset != A_LAR) {
         /* Linux does this at every probe, so it has a rule of its own. */
-        bool is_os_unlock = CORESIGHT_COMPONENT_GET_CLASS(c)->trace_id &&
+        bool is_os_unlock = CORESIGHT_COMPONENT_GET_CLASS(c)->has_os_lock &&
                             offset == TRACE_UNIT_OSLAR && !value;
 
         coresight_misuse(c, offset, is_os_unlock ? MISUSE_EARLY_OS_UNLOCK

@@ -320,6 +320,15 @@ static void coresight_reset_hold(Object *obj, ResetType type)
     coresight_cancel_delay(c);
 }
 
+void coresight_lose_power(CoreSightComponent *c)
+{
+    uint64_t passed = c->bytes_passed, dropped = c->bytes_dropped;
+
+    device_cold_reset(DEVICE(c));
+    c->bytes_passed = passed;
+    c->bytes_dropped = dropped;
+}
+
 static void coresight_component_init(Object *obj)
 {
     CoreSightComponent *c = CORESIGHT_COMPONENT(obj);

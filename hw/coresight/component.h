@@ -141,6 +141,7 @@ struct CoreSightComponent {
 
     bool locked;
     bool clock_stopped;
+    bool clock_held;                /* by a probe, for the trace alone */
     bool integration_mode;
     uint32_t triggers_sensed;       /* the inputs that are held high */
     uint32_t triggers_driven;
@@ -161,7 +162,10 @@ struct CoreSightComponent {
     uint64_t bytes_dropped;
 };
 
-/* All methods are called with the BQL held, and any may be NULL. */
+/*
+ * All methods are called with the BQL held. Any may be NULL, but write and
+ * trace_id each need is_enabled.
+ */
 struct CoreSightComponentClass {
     SysBusDeviceClass parent_class;
 
@@ -219,6 +223,9 @@ struct CoreSightComponentClass {
     /* Whether it may stay enabled when its driver gives up the claim tag. */
     bool outlives_claim;
 
+    /* Whether it is a trace unit, with an OS lock. */
+    bool has_os_lock;
+
     /* Whether it has no software lock. */
     bool is_never_locked;
 
@@ -249,6 +256,9 @@ static inline bool coresight_awaits(CoreSightComponent *c,
 {
     return c->delay.effect == effect;
 }
+
+/* Reset it, but for the byte counts, which are the monitor's. */
+void coresight_lose_power(CoreSightComponent *c);
 
 /* An is_enabled method for components that have no switch. */
 bool coresight_always_enabled(CoreSightComponent *c);
@@ -307,8 +317,8 @@ bool coresight_trigger_arrives(CoreSightComponent *c, int line, int level);
 extern const VMStateDescription vmstate_coresight_component;
 
 /*
- * Release eeadc6b put a static funnel where a board had a TPDA or a TNOC. Their
- * state is a later version of that funnel's, so that its snapshots load.
+ * Format version 1 has a static funnel where a board has a TPDA or a TNOC.
+ * Their state is a later version of that funnel's, so that its snapshots load.
  */
 #define CORESIGHT_VERSION_OF_STAND_IN 1
 #define CORESIGHT_VERSION_OF_AGGREGATOR 2

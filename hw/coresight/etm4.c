@@ -373,12 +373,12 @@ static void etm4_realize(DeviceState *dev, Error **errp)
     ETM4State *s = CORESIGHT_ETM4_COMMON(dev);
     CoreSightIdentity *id = &CORESIGHT_COMPONENT(dev)->id;
 
-    if (!trace_unit_realize(&s->parent_obj, errp)) {
-        return;
-    }
     if (s->input_selectors > FILTER_INPUTS) {
         error_setg(errp, "input-selectors is %u, but must be from 0 to %u",
                    s->input_selectors, FILTER_INPUTS);
+        return;
+    }
+    if (!trace_unit_realize(&s->parent_obj, errp)) {
         return;
     }
     id->devaff = s->parent_obj.features.mpidr;

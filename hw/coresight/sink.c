@@ -126,8 +126,7 @@ static void sink_put(CoreSightSink *s, uint8_t trace_id, const uint8_t *data,
     }
 }
 
-/* Bypassed trace cannot be padded, so its last bytes wait for the stop. */
-static void sink_empty_formatter(CoreSightSink *s, bool is_stop)
+void sink_empty_formatter(CoreSightSink *s, bool is_stop)
 {
     if (!s->running || s->mode == SINK_HARDWARE_FIFO) {
         return;

@@ -104,6 +104,8 @@ size_t sink_receive(CoreSightComponent *c, unsigned port, uint8_t trace_id,
                     const uint8_t *data, size_t size);
 
 void sink_start(CoreSightSink *s);
+/* Bypassed trace cannot be padded, so its last bytes wait for the stop. */
+void sink_empty_formatter(CoreSightSink *s, bool is_stop);
 
 /* Empty the formatter and stop, if running. Nothing upstream is flushed. */
 void sink_stop(CoreSightSink *s);

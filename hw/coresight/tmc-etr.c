@@ -60,7 +60,8 @@ static bool etr_access(CoreSightTMC *tmc, uint64_t address, void *data,
         return false;
     }
     if (object_dynamic_cast(peer, TYPE_CORESIGHT_CATU)) {
-        return catu_access(CORESIGHT_CATU(peer), address, data, size, is_write);
+        return catu_access(CORESIGHT_CATU(peer), address, data, size, is_write,
+                           tmc->is_saving);
     }
     return coresight_dma(address, data, size, is_write);
 }
@@ -103,8 +104,11 @@ static bool etr_enter_page(CoreSightETR *s, TMCPointer *p, uint64_t entry)
         type = FIELD_EX32(value, SG_ENTRY, TYPE);
         target = (uint64_t)FIELD_EX32(value, SG_ENTRY, PAGE) * SG_PAGE_SIZE;
         if (type == SG_INVALID) {
-            misuse_report_unprompted(coresight_name(CORESIGHT_COMPONENT(s)),
-                                     "a table's entry", MISUSE_STALE_BUFFER);
+            if (!s->parent_obj.is_saving) {
+                misuse_report_unprompted(coresight_name(CORESIGHT_COMPONENT(s)),
+                                         "a table's entry",
+                                         MISUSE_STALE_BUFFER);
+            }
             break;
         }
         if (type != SG_LINK) {
@@ -239,10 +243,19 @@ static void etr_realize(DeviceState *dev, Error **errp)
     }
 }
 
+static int etr_post_load(void *opaque, int version_id)
+{
+    CoreSightTMC *tmc = opaque;
+
+    return tmc->size > R_RSZ_WORDS_MASK * 4ull ? -EINVAL :
+           tmc_post_load(tmc, version_id);
+}
+
 static const VMStateDescription vmstate_etr = {
     .name = TYPE_CORESIGHT_ETR,
     .version_id = 1,
     .minimum_version_id = 1,
+    .post_load = etr_post_load,
     .fields = (const VMStateField[]) {
         VMSTATE_CORESIGHT_TMC(parent_obj, CoreSightETR),
         VMSTATE_UINT64(parent_obj.size, CoreSightETR),

@@ -65,6 +65,7 @@ static const VMStateDescription vmstate_tmc_ram = {
     .name = TYPE_CORESIGHT_TMC_RAM,
     .version_id = 1,
     .minimum_version_id = 1,
+    .post_load = tmc_post_load,
     .fields = (const VMStateField[]) {
         VMSTATE_CORESIGHT_TMC(parent_obj, CoreSightTMCRAM),
         VMSTATE_EQUAL(UINT32, ram_size, CoreSightTMCRAM, NULL),

@@ -12,6 +12,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "qapi/error.h"
 #include "qemu/bswap.h"
 #include "qemu/log.h"
 #include "hw/coresight/tmc.h"
@@ -93,24 +94,30 @@ static bool tmc_transfer(CoreSightTMC *s, uint8_t *data, size_t size,
     return !size;
 }
 
-bool tmc_save(CoreSightTMC *s, int fd)
+bool tmc_save(CoreSightTMC *s, int fd, Error **errp)
 {
     TMCPointer read = s->read;
-    bool had_error = s->memory_error, is_written = true;
+    bool had_error = s->memory_error, ok = true;
     uint8_t data[SINK_BATCH_SIZE];
     size_t size;
 
-    for (uint64_t left = s->enabled ? s->level : 0; left && is_written;
-         left -= size) {
+    s->is_saving = true;
+    for (uint64_t left = s->enabled ? s->level : 0; left && ok; left -= size) {
         size = MIN(left, sizeof(data));
+        ok = false;
         if (!tmc_transfer(s, data, size, false)) {
-            break;
+            error_setg(errp, "cannot read the buffer at 0x%" PRIx64,
+                       s->read.address);
+        } else if (qemu_write_full(fd, data, size) != size) {
+            error_setg_errno(errp, errno, "cannot write the trace");
+        } else {
+            ok = true;
         }
-        is_written = qemu_write_full(fd, data, size) == size;
     }
+    s->is_saving = false;
     s->read = read;
     s->memory_error = had_error;
-    return is_written;
+    return ok;
 }
 
 static bool tmc_append(CoreSightTMC *s, const uint8_t *data, size_t size)
@@ -469,6 +476,14 @@ static const VMStateDescription vmstate_tmc_pointer = {
         VMSTATE_END_OF_LIST()
     }
 };
+
+int tmc_post_load(void *opaque, int version_id)
+{
+    CoreSightTMC *s = opaque;
+
+    s->level = MIN(s->level, s->size);
+    return 0;
+}
 
 /* The pointers need no check: the span method makes one at each use. */
 const VMStateDescription vmstate_coresight_tmc = {

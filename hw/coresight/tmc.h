@@ -72,6 +72,7 @@ struct CoreSightTMC {
     uint64_t peak_level;
     uint32_t watermark;
     uint32_t sync_period;
+    bool is_saving;                 /* in tmc_save() */
 };
 
 /* Methods that return bool return false for a memory error. */
@@ -102,11 +103,14 @@ struct CoreSightTMCClass {
 bool tmc_read(CoreSightComponent *c, hwaddr offset, uint32_t *value);
 bool tmc_write(CoreSightComponent *c, hwaddr offset, uint32_t value);
 
-/* Write what it holds of a capture to @fd. Returns false, with errno. */
-bool tmc_save(CoreSightTMC *s, int fd);
+/* Write what it holds of a capture to @fd. */
+bool tmc_save(CoreSightTMC *s, int fd, Error **errp);
 
 /* Whether the capture's settings may change now. Logs why not. */
 bool tmc_may_configure(CoreSightTMC *s, hwaddr offset);
+
+/* For a subclass, once it has loaded the size. */
+int tmc_post_load(void *opaque, int version_id);
 
 extern const VMStateDescription vmstate_coresight_tmc;
 

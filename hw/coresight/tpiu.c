@@ -98,8 +98,11 @@ static void tpiu_write_ffcr(CoreSightTPIU *s, uint32_t value)
     uint32_t stops = R_FFCR_STOP_ON_FL_MASK | R_FFCR_STOP_ON_TRIG_EVT_MASK;
     bool new_format = (value ^ sink->ffcr) & FFCR_FORMAT_BITS;
 
-    /* The format can change between frames too, as there is no enable. */
-    if (new_format && !sink->formatter.used) {
+    /* The format can change at any time, as there is no enable. */
+    if (new_format) {
+        if (sink->formatter.used) {
+            sink_empty_formatter(sink, true);
+        }
         sink->bypass = !(value & FFCR_FORMAT_BITS);
         sink->formatter = (Formatter) { };
     }

@@ -89,11 +89,38 @@ static const VMStateDescription vmstate_trace_unit_lost_power = {
     }
 };
 
+static bool trace_unit_passes_by_buffer(void *opaque)
+{
+    TraceUnit *unit = opaque;
+
+    return unit->running && unit->buffer && !unit->started_for_buffer;
+}
+
+static const VMStateDescription vmstate_trace_unit_way_out = {
+    .name = TYPE_CORESIGHT_TRACE_UNIT "/way-out",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .needed = trace_unit_passes_by_buffer,
+    .fields = (const VMStateField[]) {
+        VMSTATE_BOOL(started_for_buffer, TraceUnit),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static int trace_unit_pre_load(void *opaque)
+{
+    TraceUnit *unit = opaque;
+
+    unit->started_for_buffer = unit->buffer;
+    return 0;
+}
+
 /* The return stack is left out: it only ever lets an address be omitted. */
 const VMStateDescription vmstate_trace_unit = {
     .name = TYPE_CORESIGHT_TRACE_UNIT,
     .version_id = 1,
     .minimum_version_id = 1,
+    .pre_load = trace_unit_pre_load,
     .post_load = trace_unit_post_load,
     .fields = (const VMStateField[]) {
         VMSTATE_CORESIGHT_COMPONENT(parent_obj, TraceUnit),
@@ -123,6 +150,7 @@ const VMStateDescription vmstate_trace_unit = {
         &vmstate_trace_unit_unviewed,
         &vmstate_trace_unit_lost_power,
         &vmstate_trace_unit_held_stamp,
+        &vmstate_trace_unit_way_out,
         NULL
     }
 };

@@ -295,7 +295,7 @@ static bool trace_unit_port_lose_power(void *opaque)
     if (!unit->loses_context && !fault_fires(&unit->context_loss)) {
         return false;
     }
-    device_cold_reset(DEVICE(unit));
+    coresight_lose_power(&unit->parent_obj);
     coresight_wake_cpus_soon();
     return true;
 }
@@ -626,7 +626,6 @@ int trace_unit_post_load(void *opaque, int version_id)
         return -EINVAL;
     }
     trace_unit_show_state(unit);
-    unit->started_for_buffer = unit->buffer;
     arm_trace_restore(unit->port, t->mode, tracer_batch_size(t), t->last_size);
     return 0;
 }
@@ -668,6 +667,7 @@ static void trace_unit_class_init(ObjectClass *klass, ClassData *data)
                                        &trace_unit_parent_phases);
     cc->flush = trace_unit_flush;
     cc->is_enabled = trace_unit_is_enabled;
+    cc->has_os_lock = true;
     cc->is_live = trace_unit_is_live;
     cc->is_powered = trace_unit_is_powered;
 }

@@ -413,7 +413,7 @@ static void trbe_power_down(ARMHubClient *client)
     TRBEState *s = container_of(client, TRBEState, client);
 
     if (s->source->loses_context || fault_fires(&s->context_loss)) {
-        device_cold_reset(DEVICE(s));
+        coresight_lose_power(&s->parent_obj);
     }
 }
 

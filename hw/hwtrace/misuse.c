@@ -2,6 +2,7 @@
  * Reports of misuse, for QMP, the guest error log and a character device
  *
  * A driver repeats its mistakes, so each place is reported once and counted.
+ * Only the guest error log has every repeat.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

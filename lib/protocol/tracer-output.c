@@ -130,15 +130,20 @@ static void tracer_sync_if_due(Tracer *t)
     }
 }
 
+/* What came since a loss builds on what was lost. */
+static void tracer_discard_after_loss(Tracer *t)
+{
+    if (t->encoder.overflowed) {
+        t->encoder.out = t->buffer;
+        t->tracing = t->synced = false;
+    }
+}
+
 /* Tell the decoder where the CPU is, whether or not it knows. */
 void tracer_locate(Tracer *t, uint64_t address)
 {
     tracer_flush_atoms(t);
-    if (t->encoder.overflowed) {
-        /* What came since the loss builds on what was lost. */
-        t->encoder.out = t->buffer;
-        t->tracing = t->synced = false;
-    }
+    tracer_discard_after_loss(t);
     tracer_sync_if_due(t);
     t->config.protocol->locate(&t->encoder, address, &t->context, !t->tracing);
     t->encoder.overflowed = false;
@@ -188,7 +193,9 @@ void tracer_report_events(Tracer *t, unsigned events)
     if (packets) {
         tracer_flush_atoms(t);
         if (!t->tracing) {
+            tracer_discard_after_loss(t);
             tracer_sync_if_due(t);
+            t->encoder.overflowed = false;
         }
         t->config.protocol->events(&t->encoder, packets);
         tracer_output_if_full(t);

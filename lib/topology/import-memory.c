@@ -22,7 +22,7 @@ static TopologyRegion reserved_region(const TreeNode *origin)
 /* Components may share memory. Return its index. */
 static unsigned add_memory(Import *import, TreeNode *origin)
 {
-    unsigned index = import->memories->len;
+    unsigned index;
 
     if (!g_ptr_array_find(import->memories, origin, &index)) {
         TopologyMemory memory = {
@@ -32,6 +32,7 @@ static unsigned add_memory(Import *import, TreeNode *origin)
             .no_map = tree_has(origin, "no-map"),
         };
 
+        index = import->memories->len;
         g_ptr_array_add(import->memories, origin);
         g_array_append_val(import->topology->memories, memory);
     }

@@ -191,7 +191,7 @@ static bool import_component(Import *import, TreeNode *origin,
     g_hash_table_insert(import->components, origin, node);
     node->label = label ? tree_printable(label) : NULL;
     node->kind_is_guess = identity.is_guess;
-    /* So the others stay where a machine that eeadc6b saved knows them. */
+    /* So the others stay where a machine of format version 1 knows them. */
     node->is_placed_last = identity.is_undeclared ||
                            kind > topology_kind(KIND_ROM_TABLE);
     import_hints(origin, node);

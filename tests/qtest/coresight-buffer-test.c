@@ -402,8 +402,8 @@ static void test_tpiu(void)
     assert_reg(TPIU + FFSR, 0);
 }
 
-/* What a TPIU sends for 40 words, with FFCR set to @format. */
-static GByteArray *read_port(uint32_t format)
+/* What a TPIU sends for 40 words, with FFCR set to @format after @early. */
+static GByteArray *read_port(uint32_t format, unsigned early)
 {
     g_autofree char *path = NULL, *option = NULL;
     char *bytes;
@@ -416,6 +416,9 @@ static GByteArray *read_port(uint32_t format)
     g_byte_array_set_size(sent_trace(0), 0);
     open_paths();
     writel(TPIU + TPIU_FSCR, 4);
+    if (early) {
+        send_trace(1, early);
+    }
     writel(TPIU + FFCR, format);
     send_trace(0, 40);
     stop_sink(TPIU);
@@ -427,13 +430,18 @@ static GByteArray *read_port(uint32_t format)
 
 static void test_tpiu_port(void)
 {
-    g_autoptr(GByteArray) normal = read_port(FFCR_FORMAT);
-    g_autoptr(GByteArray) continuous = NULL;
+    g_autoptr(GByteArray) normal = read_port(FFCR_FORMAT, 0);
+    g_autoptr(GByteArray) switched = NULL, continuous = NULL;
 
     assert_all_trace(normal, 0);
 
+    /* Bypassed trace, of less than whole frames, comes first. */
+    switched = read_port(FFCR_FORMAT, 1);
+    g_byte_array_remove_range(switched, 0, switched->len - normal->len);
+    assert_all_trace(switched, 0);
+
     /* Continuous mode has a sync word before every four frames. */
-    continuous = read_port(FFCR_MARK_TRIGGERS);
+    continuous = read_port(FFCR_MARK_TRIGGERS, 0);
     for (int at = 0; at < continuous->len; at += 4 * 16) {
         g_assert_cmphex(ldl_le_p(continuous->data + at), ==, 0x7fffffff);
         g_byte_array_remove_range(continuous, at, 4);

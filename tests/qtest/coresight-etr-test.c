@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "qobject/qdict.h"
 #include "coresight-util.h"
 
 #define CATU_AXICTRL    0x008
@@ -343,6 +344,47 @@ static void test_catu_translates(void)
     assert_newest_trace(frames, 0);
 }
 
+/* The monitor meets an entry that has gone, and the guest learns nothing. */
+static void test_catu_save(void)
+{
+    QDict *error;
+
+    writeq(TABLE, BUFFER | 1);
+    open_paths();
+    start_catu(TABLE);
+    start_etr(ETR600, INPUT_BASE, PAGE);
+    send_trace(0, 10);
+    stop_sink(ETR600);
+    writeq(TABLE, 0);
+    error = qtest_qmp_assert_failure_ref(global_qtest,
+        "{ 'execute': 'coresight-save', 'arguments':"
+        " { 'name': '20009000.etr', 'filename': '/dev/null' } }");
+    g_assert_nonnull(strstr(qdict_get_str(error, "desc"), "cannot read"));
+    qobject_unref(error);
+    assert_guest_error("cannot translate");
+    assert_reg(CATU + CATU_STATUS, 0);
+    assert_misuse("");
+}
+
+/* A wrap goes back to the buffer's first table, and not to the list's. */
+static void test_catu_wraps(void)
+{
+    const uint64_t first = TABLE + PAGE, second = TABLE + 2 * PAGE;
+
+    writeq(TABLE + CATU_NEXT, first | 1);
+    writeq(first + 255 * 8, pages[0] | 1);
+    writeq(first + CATU_NEXT, second | 1);
+    writeq(second, pages[1] | 1);
+    open_paths();
+    start_catu(TABLE);
+    start_etr(ETR600, INPUT_BASE + 2 * MiB - PAGE, 2 * PAGE);
+    send_trace(0, 3 * WORDS_PER_PAGE);
+    writeq(TABLE + CATU_NEXT, 0);
+    send_trace(0, 3 * WORDS_PER_PAGE);
+    assert_reg(ETR600 + STS, STS_FULL);
+    assert_reg(CATU + CATU_STATUS, 0);
+}
+
 static void assert_catu_error(uint64_t list, uint64_t address, uint32_t status)
 {
     start_catu(list);
@@ -392,6 +434,8 @@ int main(int argc, char **argv)
     add_board_test("etr/soc600-resumes", test_soc600_resumes);
     add_board_test("catu/registers", test_catu_registers);
     add_board_test("catu/translates", test_catu_translates);
+    add_board_test("catu/save", test_catu_save);
+    add_board_test("catu/wraps", test_catu_wraps);
     add_board_test("catu/errors", test_catu_errors);
     return g_test_run();
 }

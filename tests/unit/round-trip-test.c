@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #include "lib/protocol/formatter.h"
+#include "lib/protocol/tracer-internal.h"
 #include "tests/unit/random-cpu.h"
 #include "tests/unit/unit.h"
 
@@ -371,6 +372,23 @@ START_TEST(overflow) {
     assert_ends_with_decoded(expected);
 } END_TEST
 
+START_TEST(events_go_on_after_an_overflow) {
+    g_autofree Tracer *tracer = g_new0(Tracer, 1);
+    const TracerConfig config = {
+        .protocol = &etm4_encoder, .event_packets = 1,
+    };
+
+    frames = g_byte_array_new();
+    lost_chunk = 1;
+    tracer_start(tracer, &host, &config, &(FilterState) { 0 });
+    tracer->events = 1;
+    for (int i = 0; i < 3; i++) {
+        tracer_report_events(tracer, 1);
+        tracer_flush(tracer);
+    }
+    ck_assert_uint_eq(chunks, 3);
+} END_TEST
+
 START_TEST(etm4) {
     round_trip(&etm4_encoder, _i);
 } END_TEST
@@ -396,5 +414,6 @@ int main(void)
     tcase_add_loop_test(tests, ptm, 0, RUNS);
     tcase_add_loop_test(tests, etm3, 0, RUNS);
     tcase_add_loop_test(tests, overflow, 0, 4);
+    tcase_add_test(tests, events_go_on_after_an_overflow);
     return unit_run(tests);
 }

@@ -37,6 +37,7 @@ static void coresight_query_state(CoreSightComponent *c, CoreSightInfo *info)
 static CoreSightInfo *coresight_query_node(const TopologyNode *node,
                                            DeviceState *device)
 {
+    CoreSightComponent *c = CORESIGHT_COMPONENT(device);
     CoreSightInfo *info = g_new0(CoreSightInfo, 1);
     CoreSightLinkList **tail = &info->outputs;
 
@@ -49,16 +50,16 @@ static CoreSightInfo *coresight_query_node(const TopologyNode *node,
     info->cpu = node->cpu;
 
     for (unsigned i = 0; i < node->kind->outputs; i++) {
-        if (node->out[i].peer) {
+        if (c->out[i].peer) {
             CoreSightLink *link = g_new0(CoreSightLink, 1);
 
             link->port = i;
-            link->peer = g_strdup(node->out[i].peer->name);
-            link->peer_port = node->out[i].peer_port;
+            link->peer = g_strdup(coresight_name(c->out[i].peer));
+            link->peer_port = c->out[i].peer_port;
             QAPI_LIST_APPEND(tail, link);
         }
     }
-    coresight_query_state(CORESIGHT_COMPONENT(device), info);
+    coresight_query_state(c, info);
     return info;
 }
 
@@ -95,9 +96,7 @@ void qmp_coresight_save(const char *name, const char *filename, Error **errp)
     if (fd < 0) {
         return;
     }
-    if (!tmc_save(CORESIGHT_TMC(sink), fd)) {
-        error_setg_errno(errp, errno, "cannot write '%s'", filename);
-    }
+    tmc_save(CORESIGHT_TMC(sink), fd, errp);
     close(fd);
 }
 

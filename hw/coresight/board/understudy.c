@@ -26,14 +26,9 @@ static GHashTable *understudies;
 
 static void understudy_cast(Understudy *u, DeviceState *device)
 {
-    CoreSightComponent *old = CORESIGHT_COMPONENT(*u->place);
-    ATBPort input = old->in[0];
-
-    if (input.peer && *u->place != device) {
-        old->in[0].peer = NULL;
-        input.peer->out[input.peer_port].peer = NULL;
-        atb_connect(input.peer, input.peer_port, CORESIGHT_COMPONENT(device),
-                    0);
+    if (*u->place != device) {
+        atb_move_input(CORESIGHT_COMPONENT(*u->place),
+                       CORESIGHT_COMPONENT(device));
     }
     memory_region_set_enabled(
         sysbus_mmio_get_region(SYS_BUS_DEVICE(u->etr), TOPOLOGY_FRAME),

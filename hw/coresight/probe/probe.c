@@ -145,6 +145,7 @@ static void probe_open_link(CoreSightProbe *s, const TopologyNode *link,
     CoreSightComponent *c = board_component(s->system, link);
     uint32_t control;
 
+    c->clock_held = true;
     if (topology_is(link, KIND_FUNNEL)) {
         coresight_read(c, A_CTRL, &control);
         coresight_write(c, A_CTRL, control | BIT(in));
@@ -233,7 +234,10 @@ static void probe_finish(CoreSightProbe *s)
     probe_flush(s);
 }
 
-/* This is the last phase in which the CPUs and components keep their state. */
+/*
+ * An enter phase should touch no other object, but it is the last in which the
+ * CPUs and components keep their state.
+ */
 static void probe_reset_enter(Object *obj, ResetType type)
 {
     CoreSightProbe *s = CORESIGHT_PROBE(obj);
@@ -261,16 +265,6 @@ static void probe_shutting_down(Notifier *notifier, void *data)
     }
 }
 
-static void probe_take_socket(CoreSightProbe *s)
-{
-    CoreSightComponent *sink = board_component(s->system, s->socket);
-    ATBPort cable = sink->in[0];
-
-    sink->in[0].peer = NULL;
-    cable.peer->out[cable.peer_port].peer = NULL;
-    atb_connect(cable.peer, cable.peer_port, s->tpiu, 0);
-}
-
 static bool probe_plug_in(CoreSightProbe *s, Error **errp)
 {
     const Topology *topology = s->system->topology;
@@ -285,7 +279,7 @@ static bool probe_plug_in(CoreSightProbe *s, Error **errp)
     }
     s->tpiu = CORESIGHT_COMPONENT(tpiu);
     if (s->socket) {
-        probe_take_socket(s);
+        atb_move_input(board_component(s->system, s->socket), s->tpiu);
     }
     for (unsigned cpu = 0; cpu < topology->cpu_count; cpu++) {
         const TopologyNode *unit = topology_trace_unit(topology, cpu);
