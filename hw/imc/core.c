@@ -159,6 +159,9 @@ static MemTxResult imc_core_scom_write(void *opaque, hwaddr addr,
     /* skiboot starts and stops a big core through either half. */
     if (id == IMC_HTM_MODE && s->twin) {
         imc_core_set_scom(s->twin, id, value);
+    } else if (id == IMC_PDBAR && s->twin) {
+        /* Whether it has a clock of its own may have changed. */
+        imc_core_set_scom(s->twin, id, s->twin->scom[id].value);
     }
     return MEMTX_OK;
 }

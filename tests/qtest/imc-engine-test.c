@@ -214,6 +214,13 @@ static void test_big_core(const void *processor)
     set(0, HTM_MODE, STOP);
     clock_step(20 * MS);
     g_assert_cmpuint(ticks(PAGE), ==, 20 * 32000);
+
+    /* The half that stays keeps the page's clock going. */
+    set(0, HTM_MODE, RUN);
+    set(0, PDBAR, 0);
+    clock_step(20 * MS);
+    set(0, HTM_MODE, STOP);
+    g_assert_cmpuint(ticks(PAGE), ==, 40 * 32000);
     qtest_end();
 }
 
