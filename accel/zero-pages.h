@@ -16,8 +16,12 @@
 static inline bool zeroing_is_needless(CPUState *cpu, const uint64_t *memory,
                                        size_t size)
 {
-    uint64_t bits = !cpu->next_block_cache;
+    uint64_t bits = 0;
 
+    /* It has no state, and is on whenever the others are. */
+    if (!cpu->next_block_cache) {
+        return false;
+    }
     for (size_t i = 0; i < size / sizeof(*memory); i++) {
         bits |= memory[i];
     }

@@ -338,7 +338,6 @@ void arm_caches_reset(ARMCaches *c)
     c->random = 0;
 }
 
-/* QEMU gives Neoverse N1 the longer format, though it lacks FEAT_CCIDX. */
 static bool arm_caches_read_ccsidr(ARMCPU *cpu, unsigned index,
                                    CacheShape *shape)
 {
@@ -347,9 +346,6 @@ static bool arm_caches_read_ccsidr(ARMCPU *cpu, unsigned index,
 
     shape->sets = (is_long ? extract64(id, 32, 24) : extract64(id, 13, 15)) + 1;
     shape->ways = extract64(id, 3, is_long ? 21 : 10) + 1;
-    if (is_long && !cpu_isar_feature(aa64_ccidx, cpu)) {
-        cpu->ccsidr[index] = (shape->sets - 1) << 13 | extract64(id, 0, 13);
-    }
     return 16 << extract64(id, 0, 3) == CACHE_LINE;
 }
 
@@ -362,11 +358,26 @@ bool arm_caches_read_shape(ARMCPU *cpu, CoreShape *shape)
            core_shape_is_valid(shape);
 }
 
+/* QEMU gives Neoverse N1 the longer format, though it lacks FEAT_CCIDX. */
+static void arm_caches_shorten_ids(ARMCPU *cpu)
+{
+    for (int i = 0; i < ARRAY_SIZE(cpu->ccsidr); i++) {
+        uint64_t id = cpu->ccsidr[i];
+
+        if (id >> 32) {
+            cpu->ccsidr[i] = extract64(id, 32, 15) << 13 | extract64(id, 0, 13);
+        }
+    }
+}
+
 void arm_caches_attach(ARMCPU *cpu, Hierarchy *hierarchy,
                        const CoreShape *shape)
 {
     ARMCaches *c = cpu->env.hwtrace.caches = g_new0(ARMCaches, 1);
 
+    if (!cpu_isar_feature(aa64_ccidx, cpu)) {
+        arm_caches_shorten_ids(cpu);
+    }
     c->cpu = cpu;
     c->hierarchy = hierarchy;
     c->shape = *shape;

@@ -162,6 +162,14 @@ FlowException arm_hub_exception(const ARMHubClient *client)
     }
 }
 
+bool arm_hub_traps_a32_wait(const ARMHubClient *client)
+{
+    CPUARMState *env = &client->cpu->env;
+
+    return !is_a64(env) && arm_hub_exception(client) == FLOW_EXCEPTION_TRAP &&
+           syn_get_ec(env->exception.syndrome) == EC_WFX_TRAP;
+}
+
 void arm_hub_finalize_features(ARMCPU *cpu)
 {
     TELL_CLIENTS(&cpu->env, finalize_features);

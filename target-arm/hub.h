@@ -72,6 +72,8 @@ void arm_hub_request_update(ARMHubClient *client);
 
 /* In before_exception() and after_exception(): which it is. */
 FlowException arm_hub_exception(const ARMHubClient *client);
+/* Likewise: whether it is the trap of a WFI or WFE, counted in AArch32. */
+bool arm_hub_traps_a32_wait(const ARMHubClient *client);
 
 /* Why a write to a trace or profiling buffer has failed. */
 typedef struct ARMTraceFault {

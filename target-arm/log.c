@@ -137,6 +137,12 @@ static void arm_trace_report_progress(CPUARMState *env, uint64_t end,
                                              &progress));
 }
 
+/* The marker may be in the top bit, so the shift is not a signed one. */
+static void arm_trace_take_back(ARMTraceCursor *cursor, unsigned bits)
+{
+    cursor->inverted_atoms = ~(~(uint64_t)cursor->inverted_atoms >> bits);
+}
+
 /* A branch in a limited mode has its atom, and needs more than that. */
 void HELPER(trace_limit)(CPUARMState *env, uint64_t end, uint32_t flags)
 {
@@ -150,7 +156,7 @@ void HELPER(trace_limit)(CPUARMState *env, uint64_t end, uint32_t flags)
 
     if (strayed || cursor->next >= cursor->full ||
         (spent && (!cursor->period || excess > INT32_MAX))) {
-        cursor->inverted_atoms = ~(~(uint64_t)cursor->inverted_atoms >> 1);
+        arm_trace_take_back(cursor, 1);
         arm_trace_report_progress(env, end, target, flags | FLOW_WAYPOINT);
     } else if (spent) {
         arm_trace_append(cursor, target, flags | FLOW_PERIOD)->excess = excess;
@@ -259,14 +265,12 @@ void arm_trace_before_exception(ARMHubClient *client)
     cursor->end = arm_trace_current_address(env);
 
     /* An AArch32 WFI or WFE is recorded before it turns out to trap. */
-    if (!is_a64(env) &&
-        arm_hub_exception(client) == FLOW_EXCEPTION_TRAP &&
-        syn_get_ec(env->exception.syndrome) == EC_WFX_TRAP) {
+    if (arm_hub_traps_a32_wait(client)) {
         if (state->mode == FLOW_MODE_ATOMS) {
             cursor->last_size >>= ARM_TRACE_SIZE_BITS;
         } else if (state->mode != FLOW_MODE_OFF) {
-            cursor->inverted_atoms >>=
-                state->mode == FLOW_MODE_BLOCKS ? FLOW_STEP_BITS : 1;
+            arm_trace_take_back(cursor, state->mode == FLOW_MODE_BLOCKS ?
+                                        FLOW_STEP_BITS : 1);
         }
     }
 }

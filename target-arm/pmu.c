@@ -428,7 +428,7 @@ bool arm_pmu_count(ARMPmu *pmu, ARMEventSet events, const uint32_t *counts)
     return arm_pmu_flag(pmu, overflows);
 }
 
-bool arm_pmu_increment(ARMPmu *pmu, uint32_t counters)
+void arm_pmu_increment(ARMPmu *pmu, uint32_t counters)
 {
     uint32_t overflows = 0;
 
@@ -437,5 +437,5 @@ bool arm_pmu_increment(ARMPmu *pmu, uint32_t counters)
             overflows |= arm_pmu_add(pmu, ctz32(left), 1);
         }
     }
-    return arm_pmu_flag(pmu, overflows);
+    arm_pmu_flag(pmu, overflows);
 }

@@ -50,7 +50,7 @@ uint64_t arm_pmu_budget(ARMPmu *pmu);
  */
 bool arm_pmu_count(ARMPmu *pmu, ARMEventSet events, const uint32_t *counts);
 
-/* Likewise, for a write of @counters to PMSWINC */
-bool arm_pmu_increment(ARMPmu *pmu, uint32_t counters);
+/* A write of @counters to PMSWINC */
+void arm_pmu_increment(ARMPmu *pmu, uint32_t counters);
 
 #endif

@@ -322,6 +322,9 @@ static void arm_profile_before_exception(ARMHubClient *client)
 {
     ARMProfile *p = container_of(client, ARMProfile, client);
 
+    if (arm_hub_traps_a32_wait(client)) {
+        p->cursor->deadline += FLOW_A64_SIZE;
+    }
     helper_profile_report(arm_profile_env(p));
     p->departure = arm_profile_env(p)->pc;
 }
@@ -341,6 +344,16 @@ static void arm_profile_after_exception(ARMHubClient *client)
     }
     arm_profile_tell_pmu(p, ARM_EVENT(EXCEPTION), NULL);
     arm_profile_plan(p);
+}
+
+/* The CPU may be waiting for the very overflow that is due. */
+static void arm_profile_before_sleep(ARMHubClient *client)
+{
+    ARMProfile *p = container_of(client, ARMProfile, client);
+
+    if (arm_profile_unreported(p) >= p->budget || arm_profile_tallies(p)) {
+        helper_profile_report(arm_profile_env(p));
+    }
 }
 
 static void arm_profile_before_reset(ARMHubClient *client)
@@ -426,6 +439,7 @@ static const ARMHubOps profile_hub_ops = {
     .before_exception = arm_profile_before_exception,
     .after_exception = arm_profile_after_exception,
     .after_return = arm_profile_after_return,
+    .before_sleep = arm_profile_before_sleep,
     .update = arm_profile_update,
 };
 

@@ -333,6 +333,7 @@ void helper_exact_pmu_before(CPUPPCState *env, uint64_t pc, uint32_t spr,
                              uint32_t writes)
 {
     if (!writes && ppc_pmu_is_hidden(env, spr)) {
+        env->spr[SPR_FSCR] &= ~((target_ulong)FSCR_IC_MASK << FSCR_IC_POS);
         raise_exception_err_ra(env, POWERPC_EXCP_FU, FSCR_IC_PMU, GETPC());
     }
     ppc_countdown_catch_up(env, pc);

@@ -233,7 +233,7 @@ static void spr_write_counted_ldbar(DisasContext *ctx, int sprn, int gprn)
 {
     translator_io_start(&ctx->base);
     spr_write_generic(ctx, sprn, gprn);
-    /* A report of misuse gives it. */
+    /* A report of misuse gives it, so it is stored before the call. */
     gen_update_nip(ctx, ctx->cia);
     gen_helper_countdown_ldbar_written(tcg_env);
 }

@@ -5,6 +5,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "arm/pmu.h"
 #include "changes.h"
 #include "coresight/etm3.h"
 #include "tests/baremetal/recording.h"
@@ -152,6 +153,26 @@ static void configure(const CsDevice *unit, uintptr_t setting)
     expect("--at-least=secure=%u", setting & S_ALL ? 500 : 0);
 }
 
+static uint32_t count_trap(const Change *change)
+{
+    pmu_control(PMCR_ENABLE);
+    pmu_set(0, PMU_INSTRUCTIONS, 0);
+    pmu_enable(BIT(0));
+    change->run(SUPERVISOR, SCR_NS, HCR_TO_HYP);
+    pmu_disable(BIT(0));
+    return pmu_get(0);
+}
+
+/* The last change is that of a WFI, and the third last that of an MRC. */
+static void test_trapped_wait(void)
+{
+    const Change *last = &changes[changes_end - changes - 1];
+    uint32_t expected = count_trap(last - 2);
+
+    tap_check(expected && count_trap(last) == expected,
+              "a WFI that traps is no more retired than an MRC");
+}
+
 int main(void)
 {
     static const struct {
@@ -194,5 +215,6 @@ int main(void)
         }
     }
     tap_equal(wrong_modes, 0, "each change leads to the mode that it names");
+    test_trapped_wait();
     return finish_recordings();
 }

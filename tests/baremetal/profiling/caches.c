@@ -128,6 +128,12 @@ static void test_newer_kinds(void)
     tap_equal(COUNT(PMU_READ_REFILLS, "ptrue p0.b; ld1b z0.b, p0/z, [x9]",
                     fresh(MiB) + LINE - elements * 8 % LINE + 1, 0, 0),
               (elements * 8 - 1) / LINE + 2, "a vector needs all its lines");
+    tap_equal(COUNT(PMU_READ_REFILLS, "ptrue p0.b; ld4b {z0.b-z3.b}, p0/z,[x9]",
+                    fresh(MiB) + PAGE_SIZE - LINE, 0, 0),
+              elements * 32 / LINE, "... as do four, across a page's end");
+    tap_equal(COUNT(PMU_READ_REFILLS, "ptrue p0.d; ld1b z0.d, p0/z, [x9]",
+                    fresh(MiB) + LINE - elements, 0, 0),
+              1, "... and a narrow one no more");
     tap_equal(COUNT(PMU_READ_REFILLS, "cpyp [x9]!, [x10]!, x11!;"
                     "cpym [x9]!, [x10]!, x11!; cpye [x9]!, [x10]!, x11!",
                     fresh(MiB), fresh(MiB), 300 * LINE), 300, "so does a copy");

@@ -73,6 +73,17 @@ static void run(const uint32_t *events, uint32_t filter, uintptr_t rounds,
     write_file(name, text, size);
 }
 
+/* With no interrupt it would sleep for ever. */
+static void test_overflow_before_sleep(void)
+{
+    irq_enable(IRQ_PMU, NULL);
+    pmu_enable_irqs(BIT(0));
+    pmu_set(0, PMU_INSTRUCTIONS | PMU_AT_EL2, -8);
+    pmu_enable(BIT(0));
+    asm volatile(".rept 16; nop; .endr; wfi");
+    tap_equal(pmu_take_overflows(), BIT(0), "an overflow ends a sleep");
+}
+
 int main(void)
 {
     cs_probe();
@@ -89,5 +100,6 @@ int main(void)
         }
     }
     tap_equal(pmu_take_overflows(), 0, "no counter overflows");
+    test_overflow_before_sleep();
     return tap_finish();
 }
