@@ -4,7 +4,8 @@
 suite-programs = $(addprefix build/guest/$1/suite/programs/,$2)
 
 SUITE_FILES += $(TEST_BOARDS) \
-	$(call suite-programs,arm64,collatz laps memory poke spin steady stm-write walk windows) \
+	$(call suite-programs,arm64,collatz laps memory poke self-count spin steady) \
+	$(call suite-programs,arm64,stm-write walk windows) \
 	$(call suite-programs,armhf,collatz laps poke steady walk) \
 	$(call suite-programs,ppc64el,counted laps open-events) \
 	build/guest/arm64/guest-driver/linux/demo/kvm-loops \

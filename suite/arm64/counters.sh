@@ -7,11 +7,20 @@
 # shellcheck source=suite/lib/counters.sh
 . "$top/suite/lib/counters.sh"
 
-guest_programs arm64 laps
+guest_programs arm64 laps self-count
 cp "$build/guest/arm64/guest-driver/linux/demo/kvm-loops" . || exit
 
 count() {
+    local allowed pmu
     count_all instructions:u,cycles:u,branches:u,r06:u,r07:u
+    for allowed in 1 0; do
+        echo $allowed > /proc/sys/kernel/perf_user_access
+        ./self-count
+    done > own
+
+    # Before PMUv3.5, two counters make a long one.
+    pmu=$(basename /sys/bus/event_source/devices/armv*)
+    perf record -q -N --no-bpf-event -e "$pmu/br_retired,long/u" -c 10007 -o long.data ./laps
 }
 
 count_guest() {
@@ -31,6 +40,11 @@ for part in "${parts[@]}"; do
         check "$part: the guest counts" in_guest count --board "$part" --cpus 2
         check "$part: no driver warns" no_kernel_warning
         judge_counts "$part"
+        check "$part: a program reads its own counters, while it may" \
+            equal "$(xargs < own)" '2001 2001 closed closed'
+        tracebed perf script -i long.data -F ip,sym > samples
+        check "$part: a long counter overflows at each period" \
+            within "$(grep -c ' _start$' samples)" 98 100
     fi
 done
 finish

@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# usage: spe.sh [options|kvm|not-taken|discard]...
-# SPE under perf: each of its options and beside ETE; with KVM in both modes; with the
-# filter of branches that are not taken, from Linux 6.3; and in discard mode, from 6.14.
+# usage: spe.sh [options|buffer|kvm|not-taken|discard]...
+# SPE under perf: each of its options and beside ETE; with a buffer that fills or aborts;
+# with KVM in both modes; with the filter of branches that are not taken, from Linux 6.3;
+# and in discard mode, from 6.14.
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # shellcheck source=suite/lib/steady.sh
 . "$(dirname "$0")/../lib/steady.sh"
 
-choose_parts 'options kvm not-taken discard' "$@"
+choose_parts 'options buffer kvm not-taken discard' "$@"
 
 # In the guest, from here to the host's functions.
 
@@ -39,6 +40,15 @@ record_options() {
 
 record_plain() {
     record plain ,pa_enable=1
+}
+
+# perf is stopped, so nothing empties the buffer.
+record_short() {
+    # shellcheck disable=SC2016  # The inner shell expands it.
+    record_into short -e arm_spe/period=1024,jitter=0/u -m ,16K \
+        sh -c 'kill -STOP $PPID; ./steady 2000000; kill -CONT $PPID'
+    record_snapshot
+    record plain ''
 }
 
 record_not_taken() {
@@ -172,6 +182,33 @@ test_options() {
         check "$board: each instruction has its share" picks plain 200 200 200 200
         check "$board: ... with its data addresses" has_addresses
     done
+}
+
+# is_truncated NAME
+is_truncated() {
+    list "$1" && contains dump 'PERF_RECORD_AUX .*flags: 0x[159d] '
+}
+
+# The oldest may be partly overwritten, and then need not even parse.
+fills_snapshot() {
+    tracebed perf script -i snapshot.data --itrace=i1i -F ip,sym > samples &&
+        within "$(grep -c ' steady' samples)" 200 1000
+}
+
+# Records of any length meet the buffer's end at any place.
+test_buffer() {
+    local unpadded=(--board n2 --cpus 1 --qemu-arg={-global,arm-spe.alignment=2})
+    check "the guest records into small buffers" in_guest record_short "${unpadded[@]}"
+    check "no driver warns" no_kernel_warning
+    check "one that fills is marked, and has only whole records" is_truncated short
+    check "... as many as fit" within "$(wc -l < short.txt)" 200 1000
+    check "a snapshot is full of the loop's records" fills_snapshot
+    check "the next recording is whole" picks plain 200 200 200 200
+
+    check "the guest records as a write aborts" \
+        in_guest record_plain --board n2 --cpus 1 --fault buffer-abort,device=spe0,count=1
+    check "... which the driver names" contains dmesg.txt 'arm_spe.*Unexpected buffer fault'
+    check "... and marks" is_truncated plain
 }
 
 # with_kvm MODE HOST-LEVEL TRACEBED-RUN-OPTION...
