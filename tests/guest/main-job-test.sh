@@ -30,14 +30,26 @@ for board in power9 power10; do
         --dsos split --percentage relative
 done
 
-tracebed perf --perf latest --version > newest
+# newest_perf ARCH: the version of the newest that the mirror really has.
+newest_perf() (
+    # shellcheck source=scripts/debian.sh
+    . "$top/scripts/debian.sh"
+    use_debian "$latest_suite" "$1"
+    mkdir "$1"
+    download_package linux-perf "$1"
+    dpkg-deb -f "$1"/*.deb Version | sed 's/^/perf version /; s/-.*//'
+)
+
+tracebed perf --perf latest --version > newest.juno
+newest_perf armhf > newest.tc2 2> err
 for board in juno tc2; do
     check "$board: has perf and objdump" \
         on_latest --board $board --cpus 1 -- sh -ec '
         perf --version; objdump -h /usr/bin/perf
         perf test list 2>&1 | grep CoreSight'
-    check "$board: ... the newest" equal "$(head -n 1 out)" "$(cat newest)"
-    check "$board: ... and its own tests" contains out 'CoreSight deterministic'
+    check "$board: ... the newest" equal "$(head -n 1 out)" "$(< newest.$board)"
+    ! cmp -s newest.juno newest.$board ||
+        check "$board: ... and its own tests" contains out 'CoreSight deterministic'
 done
 
 check "its perf records on the stable kernel" quietly tracebed run --cpus 1 \
