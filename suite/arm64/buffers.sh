@@ -123,7 +123,7 @@ goes_round() {
 }
 
 check "the guest uses each sink" \
-    in_guest use_each_sink --board "$build/boards/all-sinks.dtb" --cpus 3
+    in_guest use_each_sink --board "$build/boards/all-sinks.dtb" --cpus 3 "${no_cma[@]}"
 check "no driver warns" no_kernel_warning
 # It starts within a frame; see etb10-short in docs/findings.md.
 tail -c 16368 etb10-short.raw > etb10-frames.raw

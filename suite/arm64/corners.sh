@@ -72,7 +72,7 @@ on_juno() {
     echo 1 > $online
 }
 
-sinks=(--board "$build/boards/all-sinks.dtb")
+sinks=(--board "$build/boards/all-sinks.dtb" "${no_cma[@]}")
 
 check "an ETR is given a new size while it runs" in_guest resize "${sinks[@]}"
 check "... and keeps the buffer that it is using" decodes_exactly resized

@@ -166,7 +166,7 @@ check "forbidden-etm: there is no trace" decodes_nothing forbidden-etm
 check "forbidden-etm: and the driver says nothing" silent forbidden-etm
 recover overflow {slow,stuck}-idle forbidden-etm
 
-check "a guest's CATU is stuck" in_guest_with_qmp translator --board n1 --cpus 2
+check "a guest's CATU is stuck" in_guest_with_qmp translator --board n1 --cpus 2 "${no_cma[@]}"
 check "the driver times out at two disables, and the enable between them" \
     equal "$(grep -c 'Timeout while waiting for READY' stuck-catu.log)" 3
 

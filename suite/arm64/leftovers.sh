@@ -33,7 +33,7 @@ options=(--cpus 2 --append iomem=relaxed)
 check "juno: the guest records" \
     in_guest on_juno --board "$build/boards/juno-el2.dtb" "${options[@]}"
 check "juno: no driver warns" no_kernel_warning
-check "n1: the guest records" in_guest on_n1 --board n1 "${options[@]}"
+check "n1: the guest records" in_guest on_n1 --board n1 "${options[@]}" "${no_cma[@]}"
 check "n1: no driver warns" no_kernel_warning
 for name in to-etf to-etr translated flat; do
     judge $name

@@ -96,7 +96,7 @@ check "... but tracing works afterwards" decodes_exactly afterwards
 
 for board in n1 n2; do
     check "$board: the trace unit keeps its claim tag across power-downs" \
-        in_guest on_$board --board $board "${losing[@]}"
+        in_guest on_$board --board $board "${losing[@]}" "${no_cma[@]}"
     check "$board: cpuidle counts them as used" powered_down $board
     check "$board: the trace unit and TRFCR are restored after each" decodes_exactly $board
 done

@@ -70,7 +70,7 @@ truncated() {
     contains <(aux_records "$1") '\[T'
 }
 
-check "the guest records" in_guest record --board "$build/boards/all-sinks.dtb"
+check "the guest records" in_guest record --board "$build/boards/all-sinks.dtb" "${no_cma[@]}"
 check "no driver warns" no_kernel_warning
 
 for kind in etb10 etb etf flat tmc-sg catu; do

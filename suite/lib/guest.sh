@@ -17,6 +17,11 @@
 
 guest_timeout=${GUEST_TIMEOUT:-900}
 
+# For sysfs sessions through a CATU, which would now and then hang as CMA sleeps: see
+# catu-sleep in docs/findings.md.
+# shellcheck disable=SC2034  # It is for the tests.
+no_cma=(--append cma=0)
+
 # guest_programs ARCH NAME...
 # Bring programs of suite/programs into the scratch folder. suite/rules.mk lists them.
 guest_programs() {
