@@ -1,5 +1,5 @@
 /*
- * Trace hardware on the virt machine
+ * Trace and profiling hardware on the virt machine
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -103,7 +103,7 @@ static void virt_coresight_attach_unit(VirtMachineState *vms, CPUState *cpu)
     coresight_system_attach_cpu(system, cpu, &error_fatal);
 }
 
-void virt_coresight_attach_cpu(VirtMachineState *vms, CPUState *cpu)
+void virt_hwtrace_attach_cpu(VirtMachineState *vms, CPUState *cpu)
 {
     if (coresight.generate || coresight.file) {
         virt_coresight_attach_unit(vms, cpu);
@@ -131,7 +131,7 @@ static void virt_coresight_cut_pcie_window(MemMapEntry *window,
 }
 
 /* The GIC's inputs are the SPIs, and then each CPU's private interrupts. */
-static qemu_irq virt_coresight_get_ppi(VirtMachineState *vms, int cpu, int ppi)
+static qemu_irq virt_hwtrace_get_ppi(VirtMachineState *vms, int cpu, int ppi)
 {
     int spis = object_property_get_uint(OBJECT(vms->gic), "num-irq",
                                         &error_abort) - GIC_INTERNAL;
@@ -140,7 +140,7 @@ static qemu_irq virt_coresight_get_ppi(VirtMachineState *vms, int cpu, int ppi)
                             spis + cpu * GIC_INTERNAL + GIC_NR_SGIS + ppi);
 }
 
-static uint32_t virt_coresight_get_ppi_flags(VirtMachineState *vms)
+static uint32_t virt_hwtrace_get_ppi_flags(VirtMachineState *vms)
 {
     uint32_t flags = GIC_FDT_IRQ_FLAGS_LEVEL_HI;
 
@@ -164,7 +164,7 @@ static void virt_describe_v7_pmu(VirtMachineState *vms)
         qemu_fdt_setprop_string(fdt, "/pmu", "compatible", compatible);
         qemu_fdt_setprop_cells(fdt, "/pmu", "interrupts", GIC_FDT_IRQ_TYPE_PPI,
                                INTID_TO_PPI(VIRTUAL_PMU_IRQ),
-                               virt_coresight_get_ppi_flags(vms));
+                               virt_hwtrace_get_ppi_flags(vms));
     }
 }
 
@@ -173,7 +173,7 @@ static void virt_coresight_check_memories(Notifier *notifier, void *data)
     coresight_check_memories(&coresight.system);
 }
 
-void virt_coresight_realize(VirtMachineState *vms)
+void virt_hwtrace_realize(VirtMachineState *vms)
 {
     static Notifier machine_done = { .notify = virt_coresight_check_memories };
     TopologyRegion ram = { vms->memmap[VIRT_MEM].base, MACHINE(vms)->ram_size };
@@ -181,10 +181,10 @@ void virt_coresight_realize(VirtMachineState *vms)
 
     for (int cpu = 0; profilers_spe(cpu); cpu++) {
         sysbus_connect_irq(SYS_BUS_DEVICE(profilers_spe(cpu)), 0,
-                           virt_coresight_get_ppi(vms, cpu, SPE_PPI));
+                           virt_hwtrace_get_ppi(vms, cpu, SPE_PPI));
     }
     profilers_add_fdt_node(MACHINE(vms)->fdt,
-                           virt_coresight_get_ppi_flags(vms));
+                           virt_hwtrace_get_ppi_flags(vms));
     if (!system->topology) {
         return;
     }
@@ -200,7 +200,7 @@ void virt_coresight_realize(VirtMachineState *vms)
             int ppi = topology_is(node, KIND_CTI) ? CTI_PPI : TRBE_PPI;
 
             sysbus_connect_irq(SYS_BUS_DEVICE(system->devices[i]), 0,
-                               virt_coresight_get_ppi(vms, node->cpu, ppi));
+                               virt_hwtrace_get_ppi(vms, node->cpu, ppi));
         }
         if (node->kind->role == TOPOLOGY_TRACE_UNIT &&
             topology_has_hint(node, TOPOLOGY_LOSES_CONTEXT)) {
@@ -210,7 +210,7 @@ void virt_coresight_realize(VirtMachineState *vms)
     coresight_place_memories(system, ram);
     qemu_add_machine_init_done_notifier(&machine_done);
     coresight_add_fdt_nodes(system, MACHINE(vms)->fdt, vms->clock_phandle,
-                            virt_coresight_get_ppi_flags(vms));
+                            virt_hwtrace_get_ppi_flags(vms));
 }
 
 /* Only firmware installs tables, and QEMU warns of a large board's size. */
@@ -219,7 +219,7 @@ static bool virt_coresight_is_in_acpi(VirtMachineState *vms)
     return coresight.system.topology && vms->bootinfo.firmware_loaded;
 }
 
-void virt_coresight_build_dsdt(VirtMachineState *vms, Aml *bus)
+void virt_hwtrace_build_dsdt(VirtMachineState *vms, Aml *bus)
 {
     static bool has_warned;
 
@@ -240,14 +240,14 @@ static bool virt_coresight_is_in_madt(VirtMachineState *vms)
            topology_first(coresight.system.topology, KIND_TRBE);
 }
 
-uint8_t virt_coresight_madt_revision(VirtMachineState *vms, uint8_t plain)
+uint8_t virt_hwtrace_madt_revision(VirtMachineState *vms, uint8_t plain)
 {
     return virt_coresight_is_in_madt(vms) ? MADT_REVISION_6_5 :
            profilers_spe(0) ? MADT_REVISION_6_3 : plain;
 }
 
 /* Linux wants the same interrupt of all CPUs, even of those with no TRBE. */
-void virt_coresight_extend_gicc(VirtMachineState *vms, GArray *madt)
+void virt_hwtrace_extend_gicc(VirtMachineState *vms, GArray *madt)
 {
     uint16_t interrupt = GIC_NR_SGIS + TRBE_PPI;
 
@@ -298,7 +298,7 @@ static void virt_coresight_set_file(Object *obj, const char *value,
     }
 }
 
-void virt_coresight_class_init(ObjectClass *oc)
+void virt_hwtrace_class_init(ObjectClass *oc)
 {
     coresight.generate = hwtrace_is_on_by_default();
     object_class_property_add_bool(oc, "coresight", virt_coresight_get_generate,

@@ -1,8 +1,8 @@
 /*
  * The hooks through which the virt machine gets trace hardware
  *
- * They do nothing unless "coresight", "coresight-topology", "spe" or "brbe" is
- * set.
+ * They do nothing unless "coresight", "coresight-topology", "spe", "brbe" or
+ * "caches" is set.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -13,21 +13,21 @@
 #include "hw/acpi/aml-build.h"
 #include "hw/arm/virt.h"
 
-void virt_coresight_class_init(ObjectClass *oc);
+void virt_hwtrace_class_init(ObjectClass *oc);
 
 /* Call this for each CPU in order, just before it is realized. */
-void virt_coresight_attach_cpu(VirtMachineState *vms, CPUState *cpu);
+void virt_hwtrace_attach_cpu(VirtMachineState *vms, CPUState *cpu);
 
 /* Call this after creating the GIC, and before the PCIe host. */
-void virt_coresight_realize(VirtMachineState *vms);
+void virt_hwtrace_realize(VirtMachineState *vms);
 
 /* Call this with the DSDT's scope \_SB, once that has the CPUs. */
-void virt_coresight_build_dsdt(VirtMachineState *vms, Aml *bus);
+void virt_hwtrace_build_dsdt(VirtMachineState *vms, Aml *bus);
 
 /* The MADT's revision, if without trace hardware it is @plain. */
-uint8_t virt_coresight_madt_revision(VirtMachineState *vms, uint8_t plain);
+uint8_t virt_hwtrace_madt_revision(VirtMachineState *vms, uint8_t plain);
 
 /* Call this after adding each GICC structure to @madt. */
-void virt_coresight_extend_gicc(VirtMachineState *vms, GArray *madt);
+void virt_hwtrace_extend_gicc(VirtMachineState *vms, GArray *madt);
 
 #endif
