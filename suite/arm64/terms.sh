@@ -25,8 +25,9 @@ use_terms() {
     local term
     taskset -pc 0 $$
     with plain --user
-    with kernel --kernel
-    with both
+    # A kernel with checkers makes ten times the trace.
+    with kernel --kernel --pages 2048
+    with both --pages 2048
     for term in cycacc timestamp retstack branch_broadcast; do
         with $term --user --term $term
     done
@@ -112,7 +113,7 @@ judge_terms() {
     check "$1: a user's trace has nothing of the kernel" has_none plain "$KERNEL"
     check "$1: the kernel's has no step" decodes_nothing kernel
     for name in kernel both; do
-        check "$1: $name: the kernel is traced" within "$(count $name "$KERNEL")" 1 100000
+        check "$1: $name: the kernel is traced" within "$(count $name "$KERNEL")" 1 10000000
     done
 
     check "$1: cycacc counts from 256" counts_from cycacc 256
