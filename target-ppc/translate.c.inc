@@ -15,6 +15,7 @@
 #define MFSPR 0x7c0002a6
 #define MTSPR 0x7c0003a6
 #define RFEBB 0x4c000124
+#define RFEBB_S 0x800
 
 #define COUNTDOWN_OFFSET offsetof(CPUPPCState, PPC_COUNTDOWN)
 #define COUNTDOWN_MAY_ALIAS(first, last)                                \
@@ -116,6 +117,17 @@ static void gen_tally(DisasContext *ctx)
     }
 }
 
+/* QEMU takes rfebb's S bit for the number of a register that holds it. */
+static void gen_rfebb_enable(DisasContext *ctx)
+{
+    TCGv bescr = tcg_temp_new();
+
+    gen_load_spr(bescr, SPR_BESCR);
+    tcg_gen_andi_tl(bescr, bescr, ~BESCR_GE);
+    tcg_gen_ori_tl(bescr, bescr, ctx->opcode & RFEBB_S ? BESCR_GE : 0);
+    gen_store_spr(SPR_BESCR, bescr);
+}
+
 /* All must be counted before a move to or from the PMU's registers. */
 static void gen_pmu_access(DisasContext *ctx)
 {
@@ -133,6 +145,9 @@ static void gen_pmu_access(DisasContext *ctx)
                                 tcg_constant_i32(SPR(ctx->opcode)),
                                 tcg_constant_i32(writes));
     tcg_ctx->emit_before_op = NULL;
+    if (operation == RFEBB) {
+        gen_rfebb_enable(ctx);
+    }
     if (writes) {
         gen_helper_exact_pmu_written(tcg_env);
         ctx->base.is_jmp = operation == RFEBB ? DISAS_EXIT : DISAS_EXIT_UPDATE;

@@ -102,11 +102,15 @@ uint64_t likely_value(GRand *rand, uint64_t address)
     return g_rand_boolean(rand) ? trace_setting(bits) : address | bits << 62;
 }
 
-/* The bus would answer a short access to a SCOM with a checkstop. */
 void spare_guest(Order *order)
 {
+    /* The bus would answer a short access to a SCOM with a checkstop. */
     if (order->kind == ORDER_MEMORY && order->address > UINT32_MAX) {
         order->address = ROUND_DOWN(order->address, 8);
         order->size = 8;
+    }
+    /* With these set, the guest could not return from an event. */
+    if (order->kind == ORDER_CONTROL && order->address == CONTROL_BESCR) {
+        order->value &= ~BESCR_INVALID;
     }
 }

@@ -53,6 +53,8 @@ fuzz arm64 3000 etm4_flow etm4_events trbe_receive catu_access etr_enter_page \
 fuzz arm32 3000 ptm_flow etm3_flow catu_access etr_enter_page
 fuzz power9 1000 imc_sampler_advance imc_counters_post imc_nest_obey
 fuzz power10 1000 imc_sampler_advance imc_counters_post imc_nest_obey
+check "the guest comes back from any event-based branch" \
+    replays power10 event-branch 3 ppc_pmu_interrupt
 
 # The seed fixes the first inputs of these, but the host decides how threads meet.
 fuzz arm64-races 30 etm4_flow sink_receive
