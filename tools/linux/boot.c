@@ -62,9 +62,10 @@ static const char *quick_boot_args(const Software *software)
            " init_on_alloc=0 initcall_blacklist=jent_mod_init" : "";
 }
 
-bool asks_for_kaslr(const char *arguments)
+/* Linux has no such argument: it stands for leaving out "nokaslr". */
+static bool asks_for_kaslr(const Software *software)
 {
-    g_auto(GStrv) words = g_strsplit(arguments, " ", 0);
+    g_auto(GStrv) words = g_strsplit(software->append, " ", 0);
 
     return g_strv_contains((const char **)words, "kaslr");
 }
@@ -94,7 +95,7 @@ void boot_add_args(GStrvBuilder *args, const Software *software,
                             "-initrd", software->initrd ?: initrd, "-append",
                             NULL);
     add_arg(args, KERNEL_ARGS "%s%s %s%s",
-            asks_for_kaslr(software->append) ? "" : NO_KASLR, quick_boot_args(software),
+            asks_for_kaslr(software) ? "" : NO_KASLR, quick_boot_args(software),
             platform->kernel_args, software->append);
 
     add_read_only(args, ROOT_MOUNT_TAG, root, platform->pci_slots[0]);

@@ -22,7 +22,5 @@ void boot_add_log_args(GStrvBuilder *args, const Software *software,
 
 /* The folder of the guest's programs. */
 char *boot_root(const Software *software);
-/* Linux has no such argument, and nothing undoes "nokaslr". */
-bool asks_for_kaslr(const char *arguments);
 
 #endif

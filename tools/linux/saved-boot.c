@@ -22,9 +22,9 @@ G_STATIC_ASSERT(MAX_TRANSCRIPT >= BOOT_STATE_OFFSET);
 
 bool saved_boot_suits(const Machine *machine, const SoftwareOptions *software)
 {
-    /* Each boot is to place the kernel anew. */
+    /* Each boot is to place the kernel anew, also by arm64_sw.nokaslr=0. */
     for (char **text = software->append; text && *text; text++) {
-        if (asks_for_kaslr(*text)) {
+        if (strstr(*text, "kaslr")) {
             return false;
         }
     }
