@@ -67,7 +67,7 @@ typedef enum TopologyKindId {
     KIND_CTI,
     KIND_CPU_DEBUG,
     KIND_ROM_TABLE,
-    /* Format version 1 lacks these, so they are placed last. Add others here. */
+    /* Format version 1 lacks these, so they come last. Add others here. */
     KIND_TPDM,
     KIND_STATIC_TPDM,
     KIND_TPDA,

@@ -36,7 +36,7 @@ static void count(uint64_t event)
     };
     int fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
     struct perf_event_mmap_page *page =
-        mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+        mmap(NULL, sizeof(*page), PROT_READ, MAP_SHARED, fd, 0);
     uint32_t lock, index, moved;
 
     if (page == MAP_FAILED) {
@@ -55,7 +55,7 @@ static void count(uint64_t event)
     } else {
         puts("closed");
     }
-    munmap(page, getpagesize());
+    munmap(page, sizeof(*page));
     close(fd);
 }
 

@@ -81,10 +81,10 @@ check "the user's own perf gets the guest's files, and none of ours" \
 tracebed perf --perf renamed report 2> err
 check "... and must be a program" contains err "takes the path of a program, or latest"
 # shellcheck disable=SC2016  # The program expands it.
-printf '#!/bin/sh\necho "$*"\n' > echo
-chmod +x echo
+printf '#!/bin/sh\necho "$*"\n' > parrot
+chmod +x parrot
 check "perf diff takes no option's value for a recording" \
-    contains <(tracebed perf --perf ./echo diff -d renamed) ' perf.data.old perf.data -d renamed$'
+    contains <(tracebed perf --perf ./parrot diff -d renamed) ' perf.data.old perf.data -d renamed$'
 check "--version is perf's" contains <(tracebed perf --version) '^perf version 6\.12'
 
 # Each word of the header in turn is made huge. perf itself reads none of it.
