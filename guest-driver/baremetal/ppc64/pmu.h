@@ -18,14 +18,19 @@
 #define SPR_SIAR    796
 #define SPR_MMCR1   798
 #define SPR_EBBHR   804
+#define SPR_EBBRR   805
 #define SPR_BESCR   806
 
+#define BESCR_GE        PPC_BIT(0)
+#define BESCR_PME       PPC_BIT(31)
+#define BESCR_PMEO      PPC_BIT(63)
 #define FSCR_EBB        PPC_BIT(56)
 #define MMCR0_FC        PPC_BIT(32)
 #define MMCR0_FCS       PPC_BIT(33)
 #define MMCR0_FCP       PPC_BIT(34)
 #define MMCR0_PMAE      PPC_BIT(37)
 #define MMCR0_FCECE     PPC_BIT(38)
+#define MMCR0_EBE       PPC_BIT(43)
 #define MMCR0_PMC1CE    PPC_BIT(48)
 #define MMCR0_PMCJCE    PPC_BIT(49)
 #define MMCR0_PMAO      PPC_BIT(56)

@@ -23,6 +23,16 @@ asm(".pushsection .text\n"
     "   blr\n"
     ".popsection");
 
+/* Handlers of event-based branches. The second clears PMEO, through BESCRR. */
+Workload leave_disabled, acknowledge;
+asm(".pushsection .text\n"
+    "leave_disabled: li %r0, 1\n"
+    "   rfebb 0\n"
+    "acknowledge: li %r0, 1\n"
+    "   mtspr 802, %r0\n"
+    "   rfebb 1\n"
+    ".popsection");
+
 typedef struct Counts {
     uint32_t loads, stores, insns, branches, run_insns, run_cycles;
 } Counts;
@@ -136,6 +146,28 @@ static void test_overflows(void)
     tap_equal(mfspr(SPR_SIAR), (uint64_t)transfers + 16, "SIAR has the load");
 }
 
+/* A program's 403rd instruction overflows. It returns BESCR at the end. */
+static uint64_t branch_to(Workload *handler)
+{
+    clear();
+    mtspr(SPR_PMC(3), NEGATIVE - 403);
+    mtspr(SPR_EBBHR, handler);
+    mtspr(SPR_BESCR, BESCR_GE | BESCR_PME);
+    run(MMCR0_EBE | MMCR0_PMAE | MMCR0_FCECE | MMCR0_PMCJCE | MMCR0_FCH,
+        spin_under, 1000, MSR_SF | MSR_PR);
+    return mfspr(SPR_BESCR);
+}
+
+static void test_event_branches(void)
+{
+    mtspr(SPR_FSCR, FSCR_EBB);
+    mtspr(SPR_HFSCR, FSCR_EBB);
+    tap_equal(branch_to(acknowledge), BESCR_GE, "rfebb 1 enables events");
+    tap_equal(mfspr(SPR_EBBRR), mfspr(SPR_SIAR) + 4,
+              "... and the branch was just after the overflow");
+    tap_equal(branch_to(leave_disabled), BESCR_PMEO, "rfebb 0 does not");
+}
+
 int main(void)
 {
     set_run_latch(true);
@@ -143,5 +175,6 @@ int main(void)
     test_counts();
     test_filters();
     test_overflows();
+    test_event_branches();
     return tap_finish();
 }
