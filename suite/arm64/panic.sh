@@ -62,6 +62,16 @@ branches() {
     tracebed perf script -i "$1" --itrace=b -C "$2" -F ip,addr,sym,symoff 2> /dev/null
 }
 
+# An interrupt may come between the call and panic(), and perf then gives its vector as the
+# call's target. That can also fill the ETF's 64 KiB, so only the ETR is asked.
+handler_calls_panic() {
+    local call=' sysrq_handle_crash\+0x[0-9a-f]+ => [0-9a-f]+'
+    contains etr.txt "$call panic\+0x0\$" || {
+        contains <(grep -E "$call" etr.txt | tail -n 1) ' vectors\+0x280$' &&
+            contains <(tail -n 3 etr.txt) ' ret_to_kernel\+.* panic\+0x0$'
+    }
+}
+
 check "the guest panics twice, and reads both dumps" \
     in_guest crash_twice --board juno-panic --cpus 2 --reboots 2
 check "no driver warns" no_kernel_warning
@@ -71,9 +81,7 @@ for sink in etr etf; do
     # Had the trigger not stopped the sink, all of the panic's printing would follow.
     check "$sink: the decode ends at panic()" contains <(tail -n 3 $sink.txt) ' panic\+0x0$'
 done
-# One interrupt on the way into panic() can fill the ETF's 64 KiB.
-check "the ETR shows the crash handler call it" \
-    contains etr.txt ' sysrq_handle_crash\+0x[0-9a-f]+ => [0-9a-f]+ panic\+0x0$'
+check "the ETR shows the crash handler call it" handler_calls_panic
 check "the ETR holds the write that began it" contains etr.txt ' write_sysrq_trigger\+0x0$'
 branches etr.data 0 > other.txt
 check "the other CPU's trace is there too" contains other.txt 'sys_newuname'

@@ -96,9 +96,10 @@ event_walk() {
     local name=$1 options=$2 seed=0 steps=() count
     shift 2
     for count; do
-        steps+=(enable "sh=./walk $((++seed)) 1 $count 1 >> $name.steps")
-        [ $seed -gt 1 ] || steps+=("$(as_step save_registers "$name" 1)")
-        steps+=(disable drain)
+        steps+=(enable)
+        # Not after the walk, which a slow kernel's ticks would then push out of the sink.
+        [ $seed -gt 0 ] || steps+=("$(as_step save_registers "$name" 1)")
+        steps+=("sh=./walk $((++seed)) 1 $count 1 >> $name.steps" disable drain)
     done
     # shellcheck disable=SC2086  # Several options.
     cs-event --cpu 1 --output "$name.raw" $options open map "${steps[@]}" > "$name.aux"
