@@ -35,7 +35,7 @@ annotate() {
 for kernel in packaged-arm64 small-armhf small-ppc64el; do
     annotate "$(realpath -e "$build/needs/$kernel")"
 done | perl -sne '
-    BEGIN { $goal = 84; $floor = 75 }
+    BEGIN { $goal = 85; $floor = 75 }
     die $_ if /stamp mismatch/;
     $file = m{((?:coresight[^/]*|imc-pmu|arm_(?:spe_pmu|brbe|pmuv3))\.c)$} ? $1 : "" if /^ *-: *0:Source:/;
     if ($file && /^ *(#####|\d+)\*?: *(\d+):(.*)/) {
