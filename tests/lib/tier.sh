@@ -22,7 +22,7 @@ has_time() {
 run_bare() {
     local command=()
     read -r -a command <<< "$top/$1"
-    case $1 in
+    case ${1%% *} in
     tests/qtest/*.c) command=("$build/qemu-build/tests/qtest/tracebed/$(basename "$1" .c)") ;;
     *.c) command=("$build/${1%.c}") ;;
     esac

@@ -60,6 +60,8 @@ tier run small
 check "a plain run takes all again" equal "$(xargs < ran)" 'b c a'
 tier run other
 check "each part is a test" equal "$(xargs < ran)" 'done dtwo'
+TEST_OUTPUT=$scratch tier --bare 'tests/d.sh file.c'
+check "... even one that is named like a program in C" equal "$(< ran)" dfile.c
 
 echo '# edited' >> tree/tests/a.sh
 check "an edit to a test makes only that stale" stand 'stale passed passed'
