@@ -109,10 +109,26 @@ static int64_t others_time_run(CPUState *self)
     return sum;
 }
 
+static bool shares_thread_with_busy_cpu(CPUState *self)
+{
+    CPUState *cpu;
+
+    CPU_FOREACH(cpu) {
+        if (cpu != self && cpu->thread == self->thread &&
+            !cpu_thread_is_idle(cpu)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void turns_keep_pace(Turns *own)
 {
     int64_t now = others_time_run(own->cpu);
 
+    if (shares_thread_with_busy_cpu(own->cpu)) {
+        cpu_exit(own->cpu);
+    }
     qatomic_set(&own->is_given, false);
     for (int i = 0; now && now == own->others_time_run && i < MAX_NAPS &&
          !bql_locked() && !cpu_loop_exit_requested(own->cpu); i++) {

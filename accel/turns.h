@@ -30,7 +30,7 @@ void turns_init(Turns *turns, CPUState *cpu);
  */
 bool turns_pass(Turns *own, Turns *other);
 
-/* From a helper: wait a while if the host has run no other busy vCPU lately. */
+/* From a helper: let the other busy vCPUs run, if none has done so lately. */
 void turns_keep_pace(Turns *own);
 
 #endif

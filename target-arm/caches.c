@@ -21,8 +21,6 @@
 #define TURN_SPREAD 16
 /* Most lines that change hands once are not fought over. */
 #define FIRST_TURN 256
-/* In instructions: about half a millisecond of the host's */
-#define MAX_LEAD (1 << 18)
 
 /* The top half of a memory attribute, as in MAIR_ELx */
 #define ATTRIBUTE_DEVICE 0
@@ -107,7 +105,7 @@ static void arm_caches_end_turn(ARMCaches *c, ARMQuarrel *q)
 
 void arm_caches_keep_pace(ARMCaches *c, uint64_t count)
 {
-    if (count - c->paced_at > MAX_LEAD) {
+    if (count - c->paced_at >= ARM_CACHES_MAX_LEAD) {
         c->paced_at = count;
         turns_keep_pace(&c->turns);
     }

@@ -21,6 +21,9 @@ FIELD(CACHE_ACCESS, SIZE, 8, 16)
 #define ARM_CACHES_SLOTS 16
 #define ARM_CACHES_QUARRELS 64
 
+/* Instructions between two arm_caches_keep_pace(): under a millisecond */
+#define ARM_CACHES_MAX_LEAD (1 << 18)
+
 /* A line that this CPU has taken from another */
 typedef struct ARMQuarrel {
     uint64_t line;

@@ -80,10 +80,14 @@ static bool arm_profile_tallies(ARMProfile *p)
 
 static void arm_profile_renew_budget(ARMProfile *p)
 {
+    ARMCaches *caches = arm_profile_env(p)->hwtrace.caches;
     uint64_t budget = MIN(arm_pmu_budget(&p->pmu),
                           arm_profile_tallies(p) ? MAX_TALLY_BUDGET :
                                                    MAX_BUDGET);
 
+    if (caches && caches->is_running) {
+        budget = MIN(budget, ARM_CACHES_MAX_LEAD);
+    }
     if (p->sampling) {
         uint64_t to_sample = p->sampler_ops->budget(p->sampler);
 

@@ -1,7 +1,8 @@
 /*
  * What the PMU, SPE and BRBE say of the caches, the TLBs and the predictor
  *
- * The command line is "n1", "v9", or "off" for a machine without them.
+ * The command line is "n1", "v9", "sharing" for two CPUs that fight over a
+ * line, or "off" for a machine without them.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -14,6 +15,7 @@
 #define LINE 64
 #define FREE_RAM (RAM_BASE + 64 * MiB)
 #define PAGES 100
+#define BUMPS 200000
 #define LAST_COUNTER (PMU_COUNTERS - 1)
 #define PMSIDR_DATA_SOURCE BIT(4)
 #define BRBINF_MISPREDICTED BIT(5)
@@ -295,6 +297,36 @@ static void test_samples(void)
               "so does the event filter");
 }
 
+static uint32_t bump_refills[2];
+
+/* Each CPU counts in its own word of one line. */
+static void bump(uintptr_t cpu)
+{
+    static ALIGNED(LINE) uint64_t words[LINE / sizeof(uint64_t)];
+    static unsigned arrivals;
+
+    keep_watching();
+    __atomic_add_fetch(&arrivals, 1, __ATOMIC_RELAXED);
+    while (__atomic_load_n(&arrivals, __ATOMIC_RELAXED) < 2) {
+        continue;
+    }
+    bump_refills[cpu] =
+        COUNT(PMU_READ_REFILLS, EACH("ldr x12, [x9]; str x12, [x9]"),
+              &words[cpu], BUMPS, 0);
+}
+
+static void test_sharing(void)
+{
+    cpu_start(1, bump, 1);
+    bump(0);
+    cpu_join(1);
+    for (unsigned cpu = 0; cpu < ARRAY_SIZE(bump_refills); cpu++) {
+        tap_check(bump_refills[cpu] > BUMPS / 50,
+                  "CPU %u loses the line often: %u times", cpu,
+                  bump_refills[cpu]);
+    }
+}
+
 static void test_absence(void)
 {
     tap_equal(read_sysreg(pmceid0_el0) & 0xd5003e, 0, "no event is offered");
@@ -320,6 +352,10 @@ int main(void)
     keep_watching();
     if (!strcmp(job, "off")) {
         test_absence();
+        return tap_finish();
+    }
+    if (!strcmp(job, "sharing")) {
+        test_sharing();
         return tap_finish();
     }
     if (!strcmp(job, "n1")) {

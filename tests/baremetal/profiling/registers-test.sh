@@ -31,6 +31,7 @@ relay "EL3" run_arm none a64/profiling-firmware -M secure=on,spe=on,brbe=on -cpu
 
 relay "caches on n1" run_arm n1 a64/caches -append n1
 relay "caches on v9" run_arm v9 a64/caches -append v9 -icount shift=0
+relay "false sharing" run_arm n1 a64/caches -append sharing -icount shift=0
 relay "caches=off" run_arm n1 a64/caches -append off -M caches=off
 
 program=$build/baremetal/a64/profiling-saved.elf
