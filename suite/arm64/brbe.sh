@@ -20,6 +20,9 @@ declare -A user_types=(
     [cond]=COND
 )
 
+# By the host's clock, a sampled tick of a kernel with checkers lasts until the next.
+machine=(--board v9 --perf latest --qemu-arg={-icount,shift=0})
+
 # In the guest, from here to the host's functions.
 
 # Linux drops samples once their interrupts seem slow to it.
@@ -29,6 +32,7 @@ unthrottle() {
 }
 
 # record NAME PERF-OPTION...
+# With lockdep, a much shorter period would end before its interrupt had returned.
 record() {
     record_into "$1" -c 10007 "${@:2}"
 }
@@ -40,9 +44,9 @@ record_filters() {
     for filter in any any_call any_ret call ind_call ind_jmp cond; do
         record $filter -j "$filter,save_type,u" "${job[@]}"
     done
-    record kernel -j any_call,any_ret,save_type,k -c 2003 "${job[@]}"
+    record kernel -j any_call,any_ret,save_type,k "${job[@]}"
     record hypervisor -j any,save_type,hv "${job[@]}"
-    record whole -j any_call,save_type,u,k,priv -c 2003 "${job[@]}"
+    record whole -j any_call,save_type,u,k,priv "${job[@]}"
     record bare -j any,u,no_flags,no_cycles "${job[@]}"
     for filter in steady steady32; do
         perf stat -x , -e instructions:u -o $filter.short ./$filter 1000000
@@ -54,7 +58,9 @@ record_filters() {
 record_kvm() {
     unthrottle
     record_beside
-    record kvm -j any_call,save_type,u,k -a ./kvm-loops
+    # perf samples itself too. With KASAN, storing a sample takes about 10,000 cycles.
+    record kvm -j any_call,save_type,u,k -c 100003 -a \
+        sh -c './kvm-loops && dd if=/dev/zero of=/dev/null bs=1 count=2000 status=none'
 }
 
 record_beside() {
@@ -106,7 +112,7 @@ check_beside() {
 
 test_filters() {
     local filter
-    check "the guest records" in_guest record_filters --board v9 --cpus 2 --perf latest
+    check "the guest records" in_guest record_filters "${machine[@]}" --cpus 2
     tracebed perf report -i default.data --stdio > profile 2>&1
     check "perf report finds the loop" contains profile ' \[\.\] steady[_a-z]* +\[\.\] steady'
     for filter in "${!user_types[@]}"; do
@@ -129,7 +135,7 @@ test_filters() {
 }
 
 test_kvm() {
-    local mode options=(--board v9 --cpus 1 --perf latest)
+    local mode options=("${machine[@]}" --cpus 1)
     for mode in VHE nVHE; do
         rm -f kvm.data
         [ $mode = VHE ] || options+=(--append kvm-arm.mode=nvhe)

@@ -22,8 +22,10 @@ measure() {
     done
     perf mem record -q -o slow.data taskset -c 0 ./memory chase $((1 << 14)) 500000
     # perf itself could keep one thread off its CPU until the other has finished.
+    # By default, each 1,025th instruction is the same one of the loop's five.
     for gap in 8 64; do
-        perf c2c record -q -o $gap.data chrt --fifo 1 ./memory share $gap 1000000 > address
+        perf c2c record -q -c 1536 -o $gap.data \
+            chrt --fifo 1 ./memory share $gap 1000000 > address
     done
 }
 
@@ -53,9 +55,13 @@ counted() {
 }
 
 for board in "${parts[@]}"; do
-    l2=1024K
-    [ "$board" = n1 ] || l2=512K
-    check "$board: the guest measures" in_guest measure --board "$board" --cpus 2
+    # n1 may get a kernel with checkers. By the host's clock, one of its ticks can
+    # last as long as the other CPU's whole loop.
+    case $board in
+    n1) l2=1024K options=(--qemu-arg={-icount,shift=0}) ;;
+    n2) l2=512K options=() ;;
+    esac
+    check "$board: the guest measures" in_guest measure --board "$board" --cpus 2 "${options[@]}"
     check "$board: no driver warns" no_kernel_warning
     check "$board: sysfs has the geometry" \
         equal "$(xargs < geometry)" "64K 64K $l2 8192K 4 4 8 16 1 1 1 0-1"
