@@ -128,8 +128,13 @@ kept_cpu0_samples() {
     done
 }
 
+# check_counts BOARD, after take_counts
 # shellcheck disable=SC2154  # events.sh names the events.
 check_counts() {
+    check "it takes rates by a clock that counts instructions" \
+        in_guest take_rates --board "$1" --qemu-arg={-icount,'shift=0,sleep=off'}
+    check "... and warns of nothing" no_kernel_warning
+
     # shellcheck source=/dev/null
     . ./events.sh
     check "thread_imc counts a task's instructions" counts alone "$user_insns" 200
@@ -156,10 +161,6 @@ check_counts() {
 test_board() {
     check "the guest runs everything" in_guest everything --board "$1"
     check "the kernel warns of nothing" no_kernel_warning
-
-    check "it takes rates by a clock that counts instructions" \
-        in_guest take_rates --board "$1" --qemu-arg={-icount,'shift=0,sleep=off'}
-    check "... and warns of nothing" no_kernel_warning
 
     check "perf record -c: the profile is 50/30/20" splits_right period
     check "perf record: the profile is 50/30/20" splits_right frequency

@@ -90,7 +90,8 @@ check "a TMC with no clue to its kind is an ETF" takes_tmc_for 89ab
 mv again today
 check "... also in a machine that is saved today" takes_tmc_for 89ab -incoming file:today
 check "... but stays an ETR in the release's" takes_tmc_for 4567 -incoming file:guess.state
-check "... with the same IDs" cmp ids guess.ids
+# QEMU's releases differ in how they print an address.
+check "... with the same IDs" equal "$(grep -o '0x\w*' ids)" "$(grep -o '0x\w*' guess.ids)"
 mv again resaved
 check "... also when that is saved again" takes_tmc_for 4567 -incoming file:resaved
 
